@@ -1,0 +1,37 @@
+"""Reading users' text files, and replacing files without leaving half of one."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from gazerig.stimuli.errors import UserError
+
+
+def decode(data: bytes, name: str) -> str:
+    """Text in whatever encoding the file called `name` was saved in."""
+    best = from_bytes(data).best()
+    if best is None:
+        raise UserError(f"{name} is not a text file. Save it as UTF-8 text and try again.")
+    return str(best)
+
+
+def read_text(path: Path) -> str:
+    return decode(path.read_bytes(), path.name)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A path to write to, which takes the place of `path` once it is whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{uuid.uuid4().hex[:12]}{path.suffix}")
+    try:
+        yield draft
+        try:
+            draft.replace(path)
+        except PermissionError as error:
+            raise UserError(f"{path} cannot be replaced. If it is open in another program, close it.") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,82 @@
+"""The base of every table in a settings file: strict about names, and explained by its fields' docstrings."""
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+import tomlkit
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from tomlkit.exceptions import TOMLKitError
+
+from gazerig.stimuli.errors import UserError, did_you_mean
+from gazerig.stimuli.files import read_text
+
+Loaded = TypeVar("Loaded", bound="Section")
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _attach_suggestions(cls, data: Any) -> Any:
+        """Give each unknown name its suggestion as value, for `_explain` to find beside the other errors."""
+        if not isinstance(data, dict):
+            return data
+        known = cls.model_fields
+        return {
+            name: value if name in known else did_you_mean(name, known) or f" The names here are {', '.join(known)}."
+            for name, value in data.items()
+        }
+
+
+def parse_settings(model: type[Loaded], data: dict[str, Any], source: str) -> Loaded:
+    """Check every value, and report all that are wrong."""
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        raise UserError(*(f"{source}: {_explain(problem)}" for problem in error.errors())) from error
+
+
+def load_settings(model: type[Loaded], path: Path) -> Loaded:
+    try:
+        data = tomlkit.parse(read_text(path)).unwrap()
+    except TOMLKitError as error:
+        raise UserError(f"{path.name}: {error}. Write `name = value`, with text in quotes.") from error
+    return parse_settings(model, data, path.name)
+
+
+def _explain(problem: Any) -> str:
+    name = ".".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
+    rule = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    if problem["type"] == "extra_forbidden":
+        return f"there is no setting `{name}`.{problem['input']}"
+    if isinstance(problem["input"], dict):
+        return f"`{name}`: {rule}." if name else f"{rule}."
+    return f"`{name}` is {problem['input']!r}. {rule}."
+
+
+def settings_text(settings: Section) -> str:
+    """TOML with each setting's explanation above it."""
+    return "\n".join(_lines(settings, "")).strip() + "\n"
+
+
+def _lines(section: Section, prefix: str) -> list[str]:
+    values, tables = [], []
+    plain = section.model_dump(mode="json", exclude_none=True)
+    for name, field in type(section).model_fields.items():
+        value = getattr(section, name)
+        comment = [f"# {line}" for line in (field.description or "").splitlines()]
+        if isinstance(value, Section):
+            tables += ["", *comment, f"[{prefix}{name}]", *_lines(value, f"{prefix}{name}.")]
+        elif isinstance(value, tuple) and value and isinstance(value[0], Section):
+            tables += ["", *comment] if comment else []
+            for item in value:
+                tables += ["", f"[[{prefix}{name}]]", *_lines(item, f"{prefix}{name}.")]
+        elif value is None:
+            values += [*comment, f"# {name} ="]
+        else:
+            written = tomlkit.inline_table() if isinstance(plain[name], dict) else plain[name]
+            if isinstance(plain[name], dict):
+                written.update(plain[name])
+            values += [*comment, tomlkit.dumps({name: written}).rstrip()]
+    return values + tables

@@ -1,0 +1,134 @@
+"""The `Display` in a real PsychoPy window."""
+
+import os
+import statistics
+import sys
+from itertools import pairwise
+from typing import Any
+
+from PIL import Image
+
+from gazerig.stimuli.clock import Clock
+from gazerig.stimuli.display import KeyPress
+from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.images import GREY, drawn_image
+from gazerig.stimuli.scenes import Box, Disc, Element, Picture, Pixels, Scene, Text
+from gazerig.stimuli.screen import Point, Rect, Size
+
+NO_DISPLAY = "No display is available for the stimulus window. Run this on a desktop, or try `gazerig simulate`."
+FASTEST_REFRESH_MS = 1.9  # 500 Hz; anything quicker is not waiting for the screen
+
+
+def has_display() -> bool:
+    """Whether windows can open here."""
+    if sys.platform != "linux":
+        return True
+    from Xlib import display, error
+
+    try:
+        display.Display(os.environ.get("DISPLAY", "")).close()
+    except error.DisplayError:
+        return False
+    return True
+
+
+def _use_physical_pixels() -> None:
+    if sys.platform == "win32":
+        import ctypes
+
+        ctypes.windll.shcore.SetProcessDpiAwareness(2)
+
+
+class PsychoPyDisplay:
+    """Full screen on monitor `screen_index`, or a window of `size_px`."""
+
+    def __init__(self, clock: Clock, *, screen_index: int = 0, size_px: Size | None = None) -> None:
+        if not has_display():
+            raise UserError(NO_DISPLAY)
+        _use_physical_pixels()
+        # Importing PsychoPy takes seconds and needs a display.
+        from psychopy import event, logging, visual
+
+        logging.console.setLevel(logging.ERROR)
+        self._clock, self._event = clock, event
+        self._window = window = visual.Window(
+            size=size_px or (800, 600),
+            fullscr=size_px is None,
+            screen=screen_index,
+            units="pix",
+            color=GREY,
+            colorSpace="rgb255",
+            allowGUI=False,
+            checkTiming=False,
+            autoLog=False,
+            title="gazerig stimulus",
+        )
+        window.mouseVisible = False
+        self.size_px = int(window.size[0]), int(window.size[1])
+        # One stimulus of each kind serves throughout: a new ImageStim leaks its texture.
+        self._image = visual.ImageStim(window, interpolate=False)
+        self._disc = visual.Circle(window, radius=0.5, edges=48, lineColor=None, colorSpace="rgb255")
+        self._box = visual.Rect(window, lineColor=None, colorSpace="rgb255", interpolate=False)
+        self._text = visual.TextStim(window, colorSpace="rgb255")
+        self._loaded: Picture | Pixels | None = None
+        self._background = GREY
+        self.frame_ms = self._measure_frame_ms()
+
+    def _measure_frame_ms(self) -> float:
+        intervals = [later - earlier for earlier, later in pairwise(self.flip() for _ in range(30))]
+        typical = statistics.median(intervals[10:])
+        return typical if typical > FASTEST_REFRESH_MS else 0.0
+
+    def draw(self, scene: Scene) -> None:
+        if scene.background != self._background:
+            self._window.color = self._background = scene.background
+        self._window.clearBuffer()
+        for element in scene.elements:
+            self._stimulus(element).draw()
+
+    def _stimulus(self, element: Element) -> Any:
+        match element:
+            case Picture() | Pixels():
+                if element != self._loaded:
+                    self._image.image = (
+                        drawn_image(element.path, element.rect.size)
+                        if isinstance(element, Picture)
+                        else Image.fromarray(element.rgb)
+                    )
+                    self._loaded = element
+                return self._cover(self._image, element.rect)
+            case Box():
+                self._box.fillColor = element.colour
+                return self._cover(self._box, element.rect)
+            case Disc():
+                self._disc.fillColor = element.colour
+                self._disc.size = 2 * element.radius_px, 2 * element.radius_px
+                self._disc.pos = self._position(element.center)
+                return self._disc
+            case Text():
+                self._text.height, self._text.wrapWidth = element.height_px, element.wrap_px
+                self._text.color, self._text.pos = element.colour, self._position(element.center)
+                self._text.text = element.text
+                return self._text
+
+    def _position(self, point: Point) -> Point:
+        """PsychoPy counts from the centre, with y up."""
+        return point[0] - self.size_px[0] / 2, self.size_px[1] / 2 - point[1]
+
+    def _cover(self, stimulus: Any, rect: Rect) -> Any:
+        stimulus.size = rect.size
+        stimulus.pos = self._position((rect.left + rect.width / 2, rect.top + rect.height / 2))
+        return stimulus
+
+    def flip(self) -> float:
+        stamps: list[float] = []
+        self._window.callOnFlip(lambda: stamps.append(self._clock.now_ms()))
+        self._window.flip()
+        return stamps[0]
+
+    def keys(self) -> list[KeyPress]:
+        names = self._event.getKeys()
+        return [KeyPress(name, self._clock.now_ms()) for name in names]
+
+    def close(self) -> None:
+        self._window.close()
