@@ -1,0 +1,1 @@
+"""Getting trustworthy gaze from a tracker."""

@@ -1,0 +1,69 @@
+"""What every tracker offers. A driver only translates: waiting, averaging and validation happen above it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, runtime_checkable
+
+from gazerig.calibration.clock_fit import ClockPair
+from gazerig.calibration.samples import EyeEvent, Samples
+from gazerig.stimuli.screen import Point, Screen
+
+Source = Literal["recorded", "mock", "replay", "imported"]
+SIMULATED: tuple[Source, ...] = ("mock", "replay")
+
+
+class ConnectionLostError(Exception):
+    """The tracker stopped answering. `close` and `open` may bring it back."""
+
+
+class RecordingEndedError(Exception):
+    """A replayed recording has no more samples."""
+
+
+@dataclass(frozen=True)
+class TrackerInfo:
+    name: str
+    source: Source
+    rate_hz: float
+    signals: tuple[str, ...] = ("left", "right")
+    loss_gap_ms: float | None = None
+    """For a tracker that skips ticks when healthy: only longer gaps are loss."""
+    pupil_unit: str | None = None
+    details: Mapping[str, str] = field(default_factory=dict)
+
+
+class Tracker(Protocol):
+    def open(self, screen: Screen) -> TrackerInfo:
+        """Connect and start sampling, or raise `UserError` with the remedy."""
+
+    def drain(self) -> Samples:
+        """Every sample since the last call, in screen pixels, without waiting."""
+
+    def request_time(self) -> ClockPair | None:
+        """Read the tracker's clock, if it can be asked."""
+
+    def close(self) -> Samples:
+        """Stop, and hand over the last samples. It is safe to call on a lost connection."""
+
+
+@runtime_checkable
+class ListsEyeEvents(Protocol):
+    """A tracker that detects fixations, saccades and blinks itself."""
+
+    def drain_events(self) -> list[EyeEvent]:
+        """Those that ended since the last call. It is called after each `drain` and after `close`."""
+
+
+@runtime_checkable
+class PointCalibration(Protocol):
+    """A tracker that we calibrate by showing it targets one at a time."""
+
+    def begin_calibration(self) -> None: ...
+
+    def collect(self, target: Point) -> None:
+        """The participant is looking at this target now."""
+
+    def compute(self) -> bool:
+        """Apply what was collected; False if that was too little."""
+
+    def end_calibration(self) -> None: ...
