@@ -1,0 +1,1 @@
+"""study.toml: one module for each of its tables."""

@@ -1,0 +1,58 @@
+"""Participant IDs and their folders. A folder is made whole or not at all, and never twice."""
+
+import json
+import re
+import shutil
+import sqlite3
+import unicodedata
+import uuid
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import asdict
+from pathlib import Path, PureWindowsPath
+
+from gazerig.experiments.store.schema import DATABASE, SCHEMA, Header
+from gazerig.stimuli.errors import UserError
+
+MAX_ID_LENGTH = 64
+
+
+def folder_name(participant: str) -> str:
+    """The ID, with whatever some file system would refuse or misread written as %XX."""
+    if not participant.strip() or len(participant) > MAX_ID_LENGTH:
+        raise UserError(f'The participant ID "{participant}" must have 1 to {MAX_ID_LENGTH} characters.')
+    unsafe = r'[\x00-\x1f<>:"/\\|?*%]|^[. ]|[. ]$' + ("|^." if PureWindowsPath(participant).is_reserved() else "")
+    return re.sub(unsafe, lambda found: f"%{ord(found[0]):02X}", unicodedata.normalize("NFC", participant))
+
+
+def find_folder(sessions: Path, participant: str) -> Path | None:
+    """The folder that has this ID, in any letter case."""
+    name = folder_name(participant).casefold()
+    return next((p for p in sessions.glob("*") if unicodedata.normalize("NFC", p.name).casefold() == name), None)
+
+
+def free_folder(sessions: Path, participant: str) -> Path:
+    if taken := find_folder(sessions, participant):
+        raise UserError(f'The participant ID "{participant}" is in use (sessions/{taken.name}). Choose another ID.')
+    return sessions / folder_name(participant)
+
+
+@contextmanager
+def drafting(sessions: Path, header: Header) -> Iterator[Path]:
+    """A hidden folder with a new database. It gets its real name if the block ends well, and is removed if not."""
+    draft = sessions / f".draft-{uuid.uuid4().hex[:12]}"
+    draft.mkdir(parents=True)
+    try:
+        with closing(sqlite3.connect(draft / DATABASE)) as database, database:
+            database.executescript(f"BEGIN; {SCHEMA}")
+            rows = [(name, json.dumps(value)) for name, value in asdict(header).items()]
+            database.executemany("INSERT INTO header VALUES (?, ?)", rows)
+        yield draft
+        draft.rename(free_folder(sessions, header.participant))
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def create_session(sessions: Path, header: Header) -> Path:
+    with drafting(sessions, header):
+        return sessions / folder_name(header.participant)
