@@ -1,0 +1,1 @@
+"""Comparing saliency maps with where people looked."""

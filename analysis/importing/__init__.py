@@ -1,0 +1,1 @@
+"""Recordings made elsewhere, turned into sessions of a study."""

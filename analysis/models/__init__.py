@@ -1,0 +1,1 @@
+"""Saliency models. `catalog.py` has the table of them."""
