@@ -1,0 +1,1 @@
+"""Wiring to people and hardware."""

@@ -1,0 +1,1 @@
+"""The commands, grouped by who uses them. They hold no logic."""

@@ -1,0 +1,35 @@
+"""The demo command."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from gazerig.app.commands.terminal import progress_bar
+
+commands = typer.Typer()
+
+
+@commands.command()
+def demo(
+    out: Annotated[Path | None, typer.Option(help="The study to make; by default, a new folder here.")] = None,
+) -> None:
+    """See a whole study with simulated participants. Needs no hardware, files or network."""
+    import webbrowser
+
+    from gazerig.analysis.pipeline import analyze
+    from gazerig.app.demo.study import make_demo_study, show_live_session, simulate_cohort
+    from gazerig.stimuli.window import has_display
+
+    study = make_demo_study(out)
+    typer.echo(f"Made the study {study.folder}. All of its gaze data is SIMULATED.")
+    if shown := has_display():
+        show_live_session(study)
+    else:
+        typer.echo("There is no display, so the live session is left out.")
+    with progress_bar() as progress:
+        simulate_cohort(study, progress)
+        report = analyze(study.folder, progress=progress)
+    typer.echo(f"Report: {report}")
+    if shown:
+        webbrowser.open(report.as_uri())

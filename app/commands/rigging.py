@@ -1,0 +1,5 @@
+"""Commands for setting up and checking the rig."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,37 @@
+"""Arguments and output that several commands share."""
+
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from gazerig.stimuli.screen import Screen
+
+StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's folder.")]
+GEOMETRY_EXAMPLE = "1024x768,380x300,670"
+
+
+def parse_geometry(text: str) -> "Screen":
+    from gazerig.stimuli.screen import Screen
+
+    number = r"(\d+(?:\.\d+)?)"
+    if not (found := re.fullmatch(rf"(\d+)x(\d+),{number}x{number},{number}", text.lower().replace(" ", ""))):
+        raise typer.BadParameter(f'"{text}": give pixels, millimetres and distance in mm, like {GEOMETRY_EXAMPLE}.')
+    return Screen((int(found[1]), int(found[2])), (float(found[3]), float(found[4])), float(found[5]))
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """A function to call with what is being done, how many are done, and of how many."""
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("Starting", total=None)
+        yield lambda what, done, total: bar.update(task, description=escape(what), completed=done, total=total)

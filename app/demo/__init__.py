@@ -1,0 +1,1 @@
+"""The demo: a study that needs nothing from outside."""

@@ -1,0 +1,1 @@
+"""Tracker drivers. `choice.py` has the table of them."""

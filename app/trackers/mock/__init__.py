@@ -1,0 +1,1 @@
+"""A simulated participant in front of a simulated tracker."""

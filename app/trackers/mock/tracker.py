@@ -1,0 +1,128 @@
+"""The simulated tracker: it measures the simulated participant with all the faults of its profile."""
+
+import random
+
+import numpy as np
+
+from gazerig.app.trackers.mock.participant import Participant
+from gazerig.app.trackers.mock.profiles import EYEX, Profile
+from gazerig.calibration.clock_fit import ClockPair
+from gazerig.calibration.listener import Listener
+from gazerig.calibration.samples import Samples, make_samples
+from gazerig.calibration.tracker import TrackerInfo
+from gazerig.stimuli.clock import Clock
+from gazerig.stimuli.scenes import Scene
+from gazerig.stimuli.screen import Floats, Point, Screen
+
+TICKS_PER_BLOCK = 4096
+ONE_EYE_SPELL_MS = 120.0
+COLLECT_MS = 250.0
+
+
+class MockTracker(Listener):
+    """`participant.fixations` holds the truth. Results depend on the seed, not on how often it is drained."""
+
+    participant: Participant
+
+    def __init__(self, clock: Clock, profile: Profile = EYEX, seed: str = "") -> None:
+        self._clock, self._profile, self._seed = clock, profile, seed
+        self._rng = np.random.default_rng(random.Random(seed).getrandbits(64))
+
+    def open(self, screen: Screen) -> TrackerInfo:
+        profile, rng, eyes = self._profile, self._rng, len(self._profile.eyes)
+        self._screen = screen
+        self._opened_ms = self._planned_ms = self._clock.now_ms()
+        self._device_origin_ms = rng.uniform(1e6, 1e8)
+        self.participant = Participant(screen, self._seed, self._opened_ms, profile.blinks_per_fixation)
+        self._ticks = np.empty((0, 1 + 2 * eyes))
+        self._gain = 1 + rng.uniform(-0.03, 0.03, (eyes, 2)) * profile.miscalibration_deg
+        self._offset_px = self._directions(eyes) * profile.miscalibration_deg * screen.px_per_degree
+        self._drift_px_per_ms = self._directions(eyes) * profile.drift_deg_per_min * screen.px_per_degree / 60_000
+        self._correction = np.tile(np.eye(3, 2), (eyes, 1, 1))
+        self._readings: dict[Point, Floats] = {}
+        name = f"Simulated participant ({profile.name})"
+        return TrackerInfo(name, "mock", 1000 / profile.tick_ms, profile.eyes, profile.loss_gap_ms)
+
+    def on_scene(self, scene: Scene, onset_ms: float) -> None:
+        if hasattr(self, "participant"):
+            self.participant.see(scene, onset_ms)
+
+    def drain(self) -> Samples:
+        return self._measure_until(self._clock.now_ms() - self._profile.latency_ms)
+
+    def close(self) -> Samples:
+        return self._measure_until(self._clock.now_ms())
+
+    def request_time(self) -> ClockPair | None:
+        now_ms = self._clock.now_ms()
+        return ClockPair(float(self.device_ms(np.array(now_ms))), now_ms, 0.0) if self._profile.tells_time else None
+
+    def device_ms(self, host_ms: Floats) -> Floats:
+        return self._device_origin_ms + (host_ms - self._opened_ms) * (1 + self._profile.clock_skew_ppm * 1e-6)
+
+    def begin_calibration(self) -> None:
+        self._readings = {}
+
+    def collect(self, target: Point) -> None:
+        profile = self._profile
+        time_ms = self._clock.now_ms() - np.arange(0, COLLECT_MS, profile.tick_ms)[::-1]
+        raw = self._uncalibrated(time_ms)
+        raw = raw[np.isfinite(raw).all(axis=(1, 2))]
+        if len(raw):
+            noise = np.random.default_rng(random.Random(f"{self._seed}{target}").getrandbits(64)).normal(size=raw.shape)
+            self._readings[target] = (raw + noise * profile.noise_deg * self._screen.px_per_degree).mean(axis=0)
+
+    def compute(self) -> bool:
+        if len(self._readings) < 3:
+            return False
+        targets, readings = np.array(list(self._readings)), np.array(list(self._readings.values()))
+        for eye, seen in enumerate(readings.transpose(1, 0, 2)):
+            self._correction[eye] = np.linalg.lstsq(np.c_[seen, np.ones(len(seen))], targets)[0]
+        return True
+
+    def end_calibration(self) -> None:
+        pass
+
+    def _directions(self, count: int) -> Floats:
+        angle = self._rng.uniform(0, 2 * np.pi, count)
+        return np.array([np.cos(angle), np.sin(angle)]).T
+
+    def _uncalibrated(self, time_ms: Floats) -> Floats:
+        """By sample, eye and axis."""
+        center = np.array(self._screen.center_px)
+        true = self.participant.gaze(time_ms)[:, None, :]
+        drift = (time_ms - self._opened_ms)[:, None, None] * self._drift_px_per_ms
+        return np.asarray(center + (true - center) * self._gain + self._offset_px + drift)
+
+    def _measure_until(self, until_ms: float) -> Samples:
+        while self._planned_ms <= until_ms + self._profile.tick_ms:
+            self._ticks = np.concatenate([self._ticks, self._plan_ticks()])
+        count = int(np.searchsorted(self._ticks[:, 0], until_ms, side="right"))
+        due, self._ticks = self._ticks[:count], self._ticks[count:]
+        if not count:
+            return make_samples()
+        time_ms, noise = due[:, 0], due[:, 1:].reshape(count, -1, 2)
+        gaze = np.einsum("sea,eab->seb", self._uncalibrated(time_ms), self._correction[:, :2])
+        gaze += self._correction[:, 2] + noise
+        columns = {
+            f"{eye}_{axis}_px": gaze[:, e, a] for e, eye in enumerate(self._profile.eyes) for a, axis in enumerate("xy")
+        }
+        samples = make_samples(self.device_ms(time_ms), **columns)
+        return samples[np.isfinite(gaze).any(axis=(1, 2))] if self._profile.omits_lost_rows else samples
+
+    def _plan_ticks(self) -> Floats:
+        """The next block of rows: host time, then each eye's noise, which is NaN where that eye is lost."""
+        profile, rng, eyes = self._profile, self._rng, len(self._profile.eyes)
+        time_ms = self._planned_ms + np.arange(1, TICKS_PER_BLOCK + 1) * profile.tick_ms
+        self._planned_ms = float(time_ms[-1])
+        time_ms += np.clip(rng.normal(0, profile.jitter_ms, TICKS_PER_BLOCK), -profile.tick_ms / 3, profile.tick_ms / 3)
+        noise = rng.normal(0, profile.noise_deg * self._screen.px_per_degree, (TICKS_PER_BLOCK, eyes, 2))
+        spell = (np.arange(TICKS_PER_BLOCK) * profile.tick_ms // ONE_EYE_SPELL_MS).astype(int)
+        chance = rng.random(spell[-1] + 1)[spell]
+        if eyes == 2:
+            noise[chance < profile.one_eye_loss / 2, 0] = np.nan
+            noise[chance > 1 - profile.one_eye_loss / 2, 1] = np.nan
+        # A healthy EyeX skips single ticks and pairs of them, not long runs.
+        skipped = rng.random(TICKS_PER_BLOCK) < profile.skipped_ticks
+        skipped[2:] &= ~(skipped[1:-1] & skipped[:-2])
+        return np.asarray(np.c_[time_ms, noise.reshape(TICKS_PER_BLOCK, -1)][~skipped])
