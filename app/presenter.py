@@ -1,17 +1,23 @@
 """Running one participant in a real window."""
 
+from collections.abc import Callable, Mapping
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from gazerig.app.rig import load_rig, screen_of_window
+from gazerig.app.rig import Rig, load_rig, screen_of_window
+from gazerig.app.signals import stopping_on_signals
 from gazerig.app.trackers.choice import is_simulated, make_tracker
 from gazerig.calibration.operators import Operator
 from gazerig.calibration.stage import Stage
 from gazerig.experiments.plan import next_list
-from gazerig.experiments.running.runner import Ending, run_session
-from gazerig.experiments.store.folders import folder_name, free_folder
-from gazerig.experiments.study import open_study
+from gazerig.experiments.running.resuming import resume_time_ms, study_to_resume
+from gazerig.experiments.running.runner import Ending, resume_session, run_session
+from gazerig.experiments.store.folders import existing_folder, find_folder, folder_name, lock_session
+from gazerig.experiments.store.reader import Session
+from gazerig.experiments.study import Study, open_study
 from gazerig.stimuli.clock import RealClock
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Screen
@@ -25,26 +31,73 @@ class RunRequest:
     tracker: str | None = None
     geometry: Screen | None = None
     """For a mock or a replay: open a window of this size, and take it for this screen."""
+    resume: bool = False
+    repeat: bool = False
+    """On resuming, show interrupted trials again."""
+    details: Mapping[str, Any] = field(default_factory=dict)
 
 
-def present(request: RunRequest, operator: Operator) -> Ending:
-    """Whatever can be checked is checked before the window opens."""
-    study, rig = open_study(request.study), load_rig()
-    if folder_name(request.participant) != request.participant:
-        raise UserError(f'"{request.participant}" cannot be a folder name. Make the ID of letters, digits, - and _.')
-    free_folder(study.sessions_folder, request.participant)
-    choice = request.tracker or (rig and rig.tracker)
-    if not choice:
-        raise UserError("No tracker is chosen. Add --tracker, for instance --tracker mock for a rehearsal.")
-    clock = RealClock()
-    tracker = make_tracker(choice, clock, rig, f"{study.settings.seed}/{request.participant}")
-    if request.geometry and not is_simulated(choice):
+@dataclass(frozen=True)
+class Prepared:
+    """A request that has passed every check which needs no window."""
+
+    study: Study
+    tracker: str
+    start_ms: float
+    run: Callable[[Stage], Ending]
+
+
+def present(request: RunRequest, operator: Operator, attach: Callable[[Stage], object] | None = None) -> Ending:
+    """`attach` is given the stage before the run begins, to add listeners."""
+    rig = load_rig()
+    prepared = _resumption(request, rig) if request.resume else _new_session(request, rig)
+    if request.geometry and not is_simulated(prepared.tracker):
         raise UserError("--geometry is for a mock or a replay. A real tracker uses the rig's screen.")
-    trials = next_list(study, simulated=is_simulated(choice))
-    _ = study.image_info
+    settings, clock = prepared.study.settings, RealClock(prepared.start_ms)
+    tracker = make_tracker(prepared.tracker, clock, rig, f"{settings.seed}/{request.participant}")
 
     size_px = request.geometry.size_px if request.geometry else None
     with closing(PsychoPyDisplay(clock, screen_index=rig.screen_index if rig else 0, size_px=size_px)) as display:
         screen = request.geometry or screen_of_window(display.size_px, rig)
-        stage = Stage(clock, display, screen, tracker, operator, study.settings.display.background)
-        return run_session(study, request.participant, trials, stage)
+        stage = Stage(clock, display, screen, tracker, operator, settings.display.background)
+        if attach:
+            attach(stage)
+        with stopping_on_signals(partial(setattr, stage, "stop_reason")):
+            return prepared.run(stage)
+
+
+def check_new_id(study: Study, participant: str) -> None:
+    if folder_name(participant) != participant:
+        raise UserError(f'"{participant}" cannot be a folder name. Make the ID of letters, digits, - and _.')
+    if taken := find_folder(study.sessions_folder, participant):
+        raise UserError(f'The participant ID "{participant}" is in use. Choose another ID, or resume {taken.name}.')
+
+
+def _new_session(request: RunRequest, rig: Rig | None) -> Prepared:
+    study = open_study(request.study)
+    check_new_id(study, request.participant)
+    if request.repeat:
+        raise UserError("--repeat goes with --resume. Add that, or leave it out.")
+    tracker = _chosen_tracker(request, rig)
+    trials = next_list(study, simulated=is_simulated(tracker))
+    _ = study.image_info
+    stored_rig = rig.model_dump(mode="json") if rig else None
+    run = partial(run_session, study, request.participant, trials, details=request.details, rig=stored_rig)
+    return Prepared(study, tracker, 0.0, run)
+
+
+def _resumption(request: RunRequest, rig: Rig | None) -> Prepared:
+    study = open_study(request.study)
+    session = Session(existing_folder(study.sessions_folder, request.participant))
+    lock_session(session.folder).release()
+    study = study_to_resume(study, session, repeat=request.repeat)
+    # A rehearsal goes on as one, whatever the rig's tracker is.
+    tracker = "mock" if session.header.source == "mock" and not request.tracker else _chosen_tracker(request, rig)
+    run = partial(resume_session, study, session.folder, repeat=request.repeat)
+    return Prepared(study, tracker, resume_time_ms(session), run)
+
+
+def _chosen_tracker(request: RunRequest, rig: Rig | None) -> str:
+    if choice := request.tracker or (rig.tracker if rig else None):
+        return choice
+    raise UserError("No tracker is chosen. Add --tracker, for instance --tracker mock for a rehearsal.")

@@ -34,7 +34,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Command:
-    name: Literal["pause", "recalibrate", "skip", "note", "stop"]
+    name: Literal["pause", "recalibrate", "skip", "note", "stop", "key"]
+    """`key` is a key of the participant's that reached the console instead of the stimulus window."""
     text: str = ""
 
 

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,8 @@ RECENT_MS = 10_000.0
 WATCH_STEP_MS = 20.0
 PATIENCE_MS = 30 * 60_000.0
 """How long a person is waited for before the run stops."""
+STOPPING_KEYS = {"escape": "Escape was pressed", "close": "the stimulus window was closed"}
+TYPED = {"space": " ", "period": ".", "comma": ",", "minus": "-", "apostrophe": "'", "slash": "/"}
 
 
 class StopError(Exception):
@@ -59,6 +62,10 @@ class Stage:
         self.pending: deque[Command] = deque()
         self.breaks_on: Collection[str] = ()
         """The commands that break off a wait now. A pause or a recalibration stays pending until it may."""
+        self.guards: list[Callable[[], object]] = []
+        """Called at every turn; each raises if the run cannot go on."""
+        self.stop_reason = ""
+        """Set from anywhere, a signal handler included, to end the run at the next turn."""
         self._lister = tracker if isinstance(tracker, ListsEyeEvents) else None
         self._recent: deque[tuple[float, bytes]] = deque()
         self._pairs: deque[ClockPair] = deque(maxlen=40)
@@ -76,7 +83,8 @@ class Stage:
     def disconnect(self) -> None:
         if self.connected:
             self.connected = False
-            self._pass_on(self.tracker.close())
+            with suppress(ConnectionLostError):
+                self._pass_on(self.tracker.close())
             self._log_pair(self._arrival)
 
     def log(self, kind: str, time_ms: float | None = None, **data: Any) -> None:
@@ -93,11 +101,16 @@ class Stage:
             except ConnectionLostError:
                 self.disconnect()
                 raise
+        for guard in self.guards:
+            guard()
         self.keys = self.display.keys()
-        if any(key.name == "escape" for key in self.keys):
-            raise StopError("Escape was pressed")
         for command in self.operator.commands(self.keys):
             self._obey(command)
+        for key in self.keys:
+            self.stop_reason = self.stop_reason or STOPPING_KEYS.get(key.name, "")
+        if reason := self.stop_reason:
+            self.stop_reason = ""
+            raise StopError(reason)
         for command in self.pending:
             if command.name in self.breaks_on:
                 self.pending.remove(command)
@@ -105,8 +118,10 @@ class Stage:
 
     def _obey(self, command: Command) -> None:
         if command.name == "stop":
-            raise StopError(command.text or "the operator stopped it")
-        if command.name == "note":
+            self.stop_reason = command.text or "the operator stopped it"
+        elif command.name == "key":
+            self.keys.append(KeyPress(command.text, self.clock.now_ms()))
+        elif command.name == "note":
             self.log("note", text=command.text)
         elif command not in self.pending and (command.name != "skip" or "skip" in self.breaks_on):
             self.pending.append(command)
@@ -194,14 +209,34 @@ class Stage:
 
         self.operator.pose(question)
         try:
-            if not self.wait_until(self.clock.now_ms() + PATIENCE_MS, answered):
-                raise StopError("nobody answered for 30 minutes")
+            self._wait_for_person(answered)
         finally:
             self.operator.pose(None)
-        self.log("answer", topic=question.topic, choice=answers[0].choice, reason=answers[0].reason)
-        if answers[0].choice == "stop":
-            raise StopError(answers[0].reason or question.text.splitlines()[0].rstrip("."))
-        return answers[0]
+        answer = answers[0]
+        choice = next(choice for choice in question.choices if choice.name == answer.choice)
+        if choice.needs_reason and not answer.reason and self.operator.attended:
+            answer = Answer(choice.name, self._type_text(choice.label))
+            if not answer.reason:
+                return self.ask(question)
+        self.log("answer", topic=question.topic, choice=answer.choice, reason=answer.reason)
+        if answer.choice == "stop":
+            raise StopError(answer.reason or question.text.splitlines()[0].rstrip("."))
+        return answer
+
+    def _type_text(self, heading: str) -> str:
+        """A line typed in the stimulus window."""
+        text = ""
+        while True:
+            self.show_text(f"{heading}\n\nType a few words to store, then Enter. Enter alone goes back.\n\n{text}_")
+            self._wait_for_person(lambda: self.keys)
+            for name in (key.name for key in self.keys):
+                if name in ("return", "num_enter"):
+                    return text.strip()
+                text = text[:-1] if name == "backspace" else text + TYPED.get(name, name if len(name) == 1 else "")
+
+    def _wait_for_person(self, done: Callable[[], object]) -> None:
+        if not self.wait_until(self.clock.now_ms() + PATIENCE_MS, done):
+            raise StopError("nobody answered for 30 minutes")
 
 
 def question_text(question: Question) -> str:

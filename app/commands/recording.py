@@ -14,6 +14,8 @@ def run(
     folder: StudyFolder,
     participant: Annotated[str, typer.Option(help="An ID that is not in use.")],
     tracker: Annotated[str | None, typer.Option(help="mock, replay:FILE, eyex, tobii or eyelink.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with this participant's session.")] = False,
+    repeat: Annotated[bool, typer.Option("--repeat", help="With --resume: show interrupted trials again.")] = False,
     unattended: Annotated[
         bool, typer.Option("--unattended", help="Accept a passing calibration; wait for no key.")
     ] = False,
@@ -28,7 +30,7 @@ def run(
     from gazerig.experiments.study import open_study
     from gazerig.experiments.summary import summarise
 
-    request = RunRequest(folder, participant, tracker, parse_geometry(geometry) if geometry else None)
+    request = RunRequest(folder, participant, tracker, parse_geometry(geometry) if geometry else None, resume, repeat)
     ending = present(request, Unattended() if unattended else KeyboardOperator())
     typer.echo(summarise(Session(ending.folder), open_study(folder).settings))
     if not ending.finished:

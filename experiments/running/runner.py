@@ -2,24 +2,34 @@
 
 import random
 from collections import deque
-from collections.abc import Sequence
-from contextlib import ExitStack
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager, ExitStack, closing, suppress
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from gazerig.calibration.operators import STOP, Choice, Question
 from gazerig.calibration.stage import CommandError, Stage, StopError
 from gazerig.calibration.tracker import ConnectionLostError, RecordingEndedError
-from gazerig.experiments.plan import PlannedTrial, TrialList
+from gazerig.experiments.plan import TrialList
 from gazerig.experiments.running.interludes import Interludes
+from gazerig.experiments.running.reconnecting import reconnect
+from gazerig.experiments.running.resuming import Showing, still_to_show
 from gazerig.experiments.running.schedule import Schedule
 from gazerig.experiments.running.trial import Trial
 from gazerig.experiments.store.folders import create_session
-from gazerig.experiments.store.schema import Header, now_text
+from gazerig.experiments.store.reader import Session
+from gazerig.experiments.store.schema import Header, Status, library_versions, now_text
 from gazerig.experiments.store.writer import SessionWriter
 from gazerig.experiments.study import Study
+from gazerig.stimuli.clock import RealClock
+from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.scenes import Scene
 
-PAUSED = Question("pause", "The session is paused.", (Choice("continue", "Go on", "space"), STOP), "continue")
+GO_ON = Choice("continue", "Go on", "space")
+RECALIBRATE = Choice("recalibrate", "Recalibrate, then go on", "r")
+NOTE = Choice("note", "Add a note", "n", needs_reason=True)
+MOST_UNATTENDED_LOSSES = 5
 
 
 @dataclass(frozen=True)
@@ -29,8 +39,17 @@ class Ending:
     reason: str
 
 
-def run_session(study: Study, participant: str, trials: TrialList, stage: Stage) -> Ending:
+def run_session(
+    study: Study,
+    participant: str,
+    trials: TrialList,
+    stage: Stage,
+    *,
+    details: Mapping[str, Any] | None = None,
+    rig: Mapping[str, Any] | None = None,
+) -> Ending:
     """Connect the tracker first, so that an absent one leaves no session behind."""
+    images = {trial.image: study.image_info[trial.image].sha256 for trial in trials.trials}
     with ExitStack() as cleanup:
         stage.connect()
         cleanup.callback(stage.disconnect)
@@ -41,51 +60,122 @@ def run_session(study: Study, participant: str, trials: TrialList, stage: Stage)
             screen=stage.screen,
             list_number=trials.number,
             plan=[asdict(trial) for trial in trials.trials],
+            images=images,
+            rig=rig,
+            details=details or {},
         )
-        writer = SessionWriter(create_session(study.sessions_folder, header))
-        cleanup.callback(writer.close)
-        rng = random.Random(f"{study.settings.seed}/{participant}")
-        return Runner(study, trials.trials, stage, writer, rng).run()
+        with _writing(create_session(study.sessions_folder, header), stage) as writer:
+            rng = random.Random(f"{study.settings.seed}/{participant}")
+            return Runner(study, [(trial, 0) for trial in trials.trials], stage, writer, rng).run()
+
+
+def resume_session(study: Study, folder: Path, stage: Stage, *, repeat: bool = False) -> Ending:
+    """Go on after a fresh calibration. `study` is from `study_to_resume`; the clock starts at `resume_time_ms`."""
+    with _writing(folder, stage) as writer, ExitStack() as cleanup:
+        session = Session(folder)
+        header = session.header
+        if stage.clock.now_ms() <= session.last_time_ms:
+            raise UserError(f"Another program has just added to {header.participant}. Resume it again.")
+        if stage.screen != header.screen:
+            raise UserError(f"{header.participant} began on {header.screen}, not {stage.screen}. Set the rig back.")
+        stage.connect()
+        cleanup.callback(stage.disconnect)
+        if stage.info.source != header.source:
+            raise UserError(
+                f"{header.participant} is a {header.source} session, and cannot go on as a {stage.info.source} one. "
+                "Choose the tracker that it began with."
+            )
+        rng = random.Random(f"{study.settings.seed}/{header.participant}/{len(session.streams)}")
+        return Runner(study, still_to_show(session, repeat=repeat), stage, writer, rng).run(resumed=True)
+
+
+def _writing(folder: Path, stage: Stage) -> AbstractContextManager[SessionWriter]:
+    return closing(SessionWriter(folder, live=isinstance(stage.clock, RealClock)))
 
 
 class Runner:
     def __init__(
-        self, study: Study, trials: Sequence[PlannedTrial], stage: Stage, writer: SessionWriter, rng: random.Random
+        self, study: Study, showings: Sequence[Showing], stage: Stage, writer: SessionWriter, rng: random.Random
     ) -> None:
         self._study, self._stage, self._writer = study, stage, writer
-        self._to_do = deque(trials)
+        self._to_do = deque(showings)
         self._schedule = Schedule(stage)
         self._interludes = Interludes(study.settings, self._schedule, rng)
+        self._broken: Showing | None = None
+        """The trial that was broken off last, as its repeat would be."""
 
-    def run(self) -> Ending:
+    def run(self, *, resumed: bool = False) -> Ending:
         stage = self._stage
-        stage.listeners.append(self._writer)
+        # First, so that the data is queued whatever another listener does.
+        stage.listeners.insert(0, self._writer)
+        stage.guards.append(self._writer.check)
         self._writer.begin_stream(stage.info)
-        stage.log("run_start", date=now_text(), frame_ms=stage.display.frame_ms)
         finished, reason = False, "all trials were shown"
         try:
-            self._interludes.opening()
-            while self._to_do:
-                self._next_trial()
-            self._interludes.closing()
+            facts = {"frame_ms": stage.display.frame_ms, "versions": library_versions(), "resumed": resumed}
+            stage.log("run_start", date=now_text(), trials=[trial.trial for trial, _ in self._to_do], **facts)
+            self._show_all()
             finished = True
         except RecordingEndedError:
             finished, reason = True, "the replayed recording ended"
-        except (StopError, ConnectionLostError) as stop:
-            reason = str(stop)
-        except KeyboardInterrupt:
-            reason = "Ctrl-C was pressed"
+        except (StopError, ConnectionLostError, KeyboardInterrupt, UserError) as stop:
+            reason = "Ctrl-C was pressed" if isinstance(stop, KeyboardInterrupt) else str(stop)
+            finished = not self._to_do and self._broken is None
         except BaseException as error:
             reason = f"{type(error).__name__}: {error}"
             raise
         finally:
-            stage.log("run_end", finished=finished, reason=reason)
-            stage.disconnect()
+            try:
+                stage.log("run_end", finished=finished, reason=reason)
+            finally:
+                stage.disconnect()
         return Ending(self._writer.folder, finished, reason)
 
+    def _show_all(self) -> None:
+        prepare, losses = self._interludes.opening, 0
+        while self._to_do:
+            try:
+                prepare()
+                prepare = self._interludes.calibrate
+                while self._to_do:
+                    self._next_trial()
+                    losses = 0
+            except ConnectionLostError as lost:
+                losses += 1
+                self._note_loss(lost)
+                if losses > MOST_UNATTENDED_LOSSES and not self._stage.operator.attended:
+                    raise StopError(f"the connection to the tracker keeps being lost ({lost})") from lost
+                self._reconnect(lost)
+        self._interludes.closing()
+
+    def _note_loss(self, lost: ConnectionLostError) -> None:
+        self._stage.disconnect()
+        self._stage.log("connection_lost", reason=str(lost))
+        self._blank()
+
+    def _reconnect(self, lost: ConnectionLostError) -> None:
+        self._stage.log("pause_start", cause="connection")
+        repeat = reconnect(self._stage, str(lost), offer_repeat=self._broken is not None)
+        self._writer.begin_stream(self._stage.info)
+        self._stage.log("reconnected")
+        self._stage.log("pause_end")
+        if repeat and self._broken:
+            self._to_do.appendleft(self._broken)
+        self._broken = None
+
     def _next_trial(self) -> None:
-        self._interludes.before(self._to_do[0])
-        trial = Trial(self._study, self._to_do[0], self._schedule, self._writer)
+        planned, repeat = self._to_do[0]
+        self._interludes.before(planned)
+        command = self._run_trial(Trial(self._study, planned, self._schedule, self._writer, repeat))
+        if command == "pause":
+            command = self._pause()
+        if command == "recalibrate":
+            self._interludes.calibrate()
+        elif command is not None:
+            self._interludes.lead_in()
+
+    def _run_trial(self, trial: Trial) -> str | None:
+        """Returns the operator's command, if one broke it off. A trial that was not seen stays to be shown."""
         self._stage.breaks_on = {"pause", "recalibrate"}
         command = None
         try:
@@ -94,13 +184,34 @@ class Runner:
             command = error.command.name
         finally:
             self._stage.breaks_on = ()
-        if command == "skip":
-            trial.end("skipped")
-        if trial.seen or command == "skip":
-            self._to_do.popleft()
-        if command == "recalibrate":
-            self._interludes.calibrate()
-        elif command is not None:
-            if command == "pause":
-                self._stage.ask(PAUSED)
-            self._interludes.lead_in()
+            if trial.seen or command == "skip":
+                planned, repeat = self._to_do.popleft()
+                if command == "skip":
+                    self._break_off(trial, "skipped")
+                elif trial.record.status == "interrupted":
+                    self._broken = planned, repeat + 1
+                    self._break_off(trial, "interrupted")
+        return command
+
+    def _break_off(self, trial: Trial, status: Status) -> None:
+        offset_ms = self._stage.clock.now_ms()
+        # The window may be what failed, and the record matters more than the blank.
+        with suppress(Exception):
+            offset_ms = self._blank()
+        if trial.seen and trial.record.offset_ms is None:
+            trial.record = replace(trial.record, offset_ms=offset_ms)
+        trial.end(status)
+
+    def _blank(self) -> float:
+        self._schedule.due_ms = None
+        return self._stage.show(Scene(self._stage.background))
+
+    def _pause(self) -> str:
+        stage = self._stage
+        stage.log("pause_start", cause="operator")
+        self._blank()
+        choices = (GO_ON, RECALIBRATE, NOTE, STOP) if stage.operator.shares_screen else (GO_ON, RECALIBRATE, STOP)
+        while (answer := stage.ask(Question("pause", "The session is paused.", choices, GO_ON.name))).choice == "note":
+            stage.log("note", text=answer.reason)
+        stage.log("pause_end")
+        return answer.choice

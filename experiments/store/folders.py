@@ -11,10 +11,14 @@ from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path, PureWindowsPath
 
+from filelock import BaseFileLock, FileLock, Timeout
+
 from gazerig.experiments.store.schema import DATABASE, SCHEMA, Header
-from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.errors import UserError, did_you_mean
 
 MAX_ID_LENGTH = 64
+LOCK = ".lock"
+LOCK_WAIT_S = 0.3  # a glance by `is_recording` must not turn a writer away
 
 
 def folder_name(participant: str) -> str:
@@ -35,6 +39,36 @@ def free_folder(sessions: Path, participant: str) -> Path:
     if taken := find_folder(sessions, participant):
         raise UserError(f'The participant ID "{participant}" is in use (sessions/{taken.name}). Choose another ID.')
     return sessions / folder_name(participant)
+
+
+def existing_folder(sessions: Path, participant: str) -> Path:
+    if folder := find_folder(sessions, participant):
+        return folder
+    hint = did_you_mean(participant, (path.name for path in sessions.glob("[!.]*")))
+    raise UserError(f'There is no session of "{participant}" in {sessions}.{hint or " Check the ID."}')
+
+
+def lock_session(folder: Path) -> BaseFileLock:
+    """The right to write a session, until it is released. The system takes it back from a program that dies."""
+    lock = FileLock(folder / LOCK, thread_local=False)
+    try:
+        lock.acquire(LOCK_WAIT_S)
+    except Timeout as error:
+        raise UserError(f"Another program is recording {folder.name}. Stop it first.") from error
+    return lock
+
+
+def is_recording(folder: Path) -> bool:
+    """Whether a program is writing this session now. It then has a write-ahead log, which is quicker to look for."""
+    if not (folder / f"{DATABASE}-wal").exists():
+        return False
+    try:
+        lock_session(folder).release()
+    except UserError:
+        return True
+    except OSError:  # a read-only medium
+        return False
+    return False
 
 
 @contextmanager

@@ -2,7 +2,9 @@
 
 import json
 import math
+import shutil
 import sqlite3
+import tempfile
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +15,7 @@ from gazerig.calibration.clock_fit import ClockFit, ClockPair, fit_clock
 from gazerig.calibration.listener import Event
 from gazerig.calibration.samples import EyeEvent, Samples, unpack_samples
 from gazerig.calibration.tracker import TrackerInfo
-from gazerig.experiments.store.schema import DATABASE, FORMAT_VERSION, Header, TrialRecord
+from gazerig.experiments.store.schema import DATABASE, FORMAT_VERSION, Decision, Header, TrialRecord
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Rect, Screen
 
@@ -65,6 +67,18 @@ class Session:
             streams.append(Stream(number, info, fit_clock([ClockPair(*_nan_for_null(row)) for row in rows])))
         return streams
 
+    @cached_property
+    def decision(self) -> Decision | None:
+        """The operator's latest, if there is one."""
+        rows = self._rows("SELECT choice, reason, date FROM decisions ORDER BY decision DESC LIMIT 1")
+        return Decision(*rows[0]) if rows else None
+
+    @cached_property
+    def last_time_ms(self) -> float:
+        """The session time of the last thing stored."""
+        times = "SELECT time_ms FROM events UNION ALL SELECT host_ms FROM clock_pairs"
+        return float(self._rows(f"SELECT coalesce(max(time_ms), 0) FROM ({times})")[0][0])
+
     def samples(self, stream: Stream) -> Samples:
         """As they were delivered."""
         rows = self._rows("SELECT packed FROM samples WHERE stream = ? ORDER BY batch", stream.number)
@@ -82,13 +96,29 @@ class Session:
         if not (self.folder / DATABASE).is_file():
             raise UserError(f"{self.folder} has no {DATABASE}. Restore it, or move the folder out of sessions/.")
         try:
-            # Closing the last connection also folds what a crash left in the write-ahead log into the database.
-            with closing(sqlite3.connect(self.folder / DATABASE)) as database:
-                return database.execute(query, values).fetchall()
+            return _query(self.folder, query, values)
         except sqlite3.Error as error:
             raise UserError(
                 f"{self.folder / DATABASE} cannot be read ({error}). Restore it, or move its folder out of sessions/."
             ) from error
+
+
+def _query(folder: Path, query: str, values: tuple[object, ...]) -> list[tuple[Any, ...]]:
+    def ask(where: Path) -> list[tuple[Any, ...]]:
+        # Closing the last connection also folds what a crash left in the write-ahead log into the database.
+        with closing(sqlite3.connect(where / DATABASE)) as database:
+            return database.execute(query, values).fetchall()
+
+    try:
+        return ask(folder)
+    except sqlite3.OperationalError as error:
+        if not any(cause in str(error) for cause in ("unable to open", "readonly", "disk")):
+            raise
+    # Even to read a session that was never folded, SQLite has to write beside it. A read-only or full disk refuses.
+    with tempfile.TemporaryDirectory() as scratch:
+        for path in folder.glob(f"{DATABASE}*"):
+            shutil.copyfile(path, Path(scratch) / path.name)
+        return ask(Path(scratch))
 
 
 def _nan_for_null(row: tuple[Any, ...]) -> list[Any]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from importlib.metadata import version
 from typing import Any, Literal
 
@@ -29,16 +30,28 @@ CREATE TABLE table_fixations (
     trial INTEGER NOT NULL, position INTEGER NOT NULL, onset_ms REAL, duration_ms REAL,
     x_px REAL NOT NULL, y_px REAL NOT NULL
 );
+CREATE TABLE decisions (decision INTEGER PRIMARY KEY, choice TEXT NOT NULL, reason TEXT NOT NULL, date TEXT NOT NULL);
 PRAGMA user_version = {FORMAT_VERSION};
 """
 
 Status = Literal["complete", "interrupted", "skipped"]
+Outcome = Literal["keep", "redo", "exclude"]
+
+
+@dataclass(frozen=True)
+class Decision:
+    """What the operator decided about a session."""
+
+    choice: Outcome
+    reason: str
+    date: str
 
 
 def now_text() -> str:
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
+@cache
 def library_versions() -> dict[str, str]:
     return {name: version(name) for name in ("gazerig", "psychopy-lib", "numpy", "pillow")}
 
@@ -55,6 +68,9 @@ class Header:
     """In image pixels, for a table of fixations, which has no screen."""
     list_number: int | None = None
     plan: Sequence[Mapping[str, Any]] = ()
+    images: Mapping[str, str] = field(default_factory=dict)
+    """The SHA-256 of each image in the plan."""
+    rig: Mapping[str, Any] | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
     """What the operator entered at enrolment, or what an import was made from."""
     created: str = field(default_factory=now_text)

@@ -1,27 +1,31 @@
 """The one writer of a session. Callers only queue; a thread commits every 100 ms."""
 
 import json
+import os
 import sqlite3
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
 from gazerig.calibration.clock_fit import ClockPair
 from gazerig.calibration.listener import Event, Listener
 from gazerig.calibration.samples import EyeEvent, Samples
 from gazerig.calibration.tracker import TrackerInfo
+from gazerig.experiments.store.folders import lock_session
 from gazerig.experiments.store.schema import DATABASE, TrialRecord
 from gazerig.stimuli.errors import UserError
 
 COMMIT_EVERY_S = 0.1
-LOCK = ".lock"
+READER_PATIENCE_S = 5.0
+RESERVE = ".reserve"
+RESERVE_BYTES = 8_000_000
+"""Given back when the disk fills up, so that the last samples and the reason for stopping can be stored."""
 ADD_SAMPLES = "INSERT INTO samples (stream, packed) VALUES (?, ?)"
 
 
@@ -30,19 +34,28 @@ class WriteError(UserError):
 
 
 class SessionWriter(Listener):
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._lock = FileLock(folder / LOCK, timeout=0, thread_local=False)
-        try:
-            self._lock.acquire()
-        except Timeout as error:
-            raise UserError(f"Another program is recording {folder.name}. Stop it first.") from error
-        self._database = sqlite3.connect(folder / DATABASE, check_same_thread=False)
-        self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;")
-        self._stream: int = self._database.execute("SELECT count(*) FROM streams").fetchone()[0]
+    """A `live` one has a participant waiting: it commits a trial's record at once, and sets disk space aside."""
+
+    def __init__(self, folder: Path, *, live: bool = False) -> None:
+        self.folder, self._live = folder, live
+        with ExitStack() as cleanup:
+            cleanup.callback(lock_session(folder).release)
+            cleanup.callback((folder / RESERVE).unlink, missing_ok=True)
+            try:
+                if live:  # random, because a compressing file system would store zeros in no space
+                    (folder / RESERVE).write_bytes(os.urandom(RESERVE_BYTES))
+                self._database = sqlite3.connect(folder / DATABASE, check_same_thread=False)
+                cleanup.callback(self._database.close)
+                self._set_journal("WAL")
+                self._database.execute("PRAGMA synchronous = FULL")
+                self._stream: int = self._database.execute("SELECT count(*) FROM streams").fetchone()[0]
+            except (OSError, sqlite3.Error) as error:
+                raise self._write_error(error) from error
+            self._cleanup = cleanup.pop_all()
         self._queue: deque[tuple[str, Sequence[Any]]] = deque()
         self._failure: Exception | None = None
-        self._closing = threading.Event()
+        self._closing = False
+        self._wake = threading.Event()
         self._thread = threading.Thread(target=self._keep_committing, name="session writer", daemon=True)
         self._thread.start()
 
@@ -67,38 +80,57 @@ class SessionWriter(Listener):
     def put_trial(self, record: TrialRecord) -> None:
         """Store a trial, or bring it up to date."""
         self._add("REPLACE INTO trials VALUES (?, ?, ?)", record.trial, record.repeat, json.dumps(asdict(record)))
+        if self._live:
+            self._wake.set()
 
     def add_table_fixations(self, rows: Iterable[Sequence[float]]) -> None:
         """Rows of trial, index, onset_ms, duration_ms, x_px and y_px, relative to the image."""
         for row in rows:
             self._add("INSERT INTO table_fixations VALUES (?, ?, ?, ?, ?, ?)", *row)
 
+    def check(self) -> None:
+        """Raise if committing has failed. What is queued is kept, and tried again on closing."""
+        if self._failure:
+            raise self._write_error(self._failure) from self._failure
+
     def close(self) -> None:
         """Commit the rest, and fold the database into one file."""
-        self._closing.set()
+        self._closing = True
+        self._wake.set()
         self._thread.join()
-        try:
-            with closing(self._database):
+        with self._cleanup:
+            (self.folder / RESERVE).unlink(missing_ok=True)
+            try:
                 self._commit()
-                self._database.execute("PRAGMA journal_mode = DELETE")
-        except sqlite3.Error as error:
-            raise self._write_error(error) from error
-        finally:
-            self._lock.release()
+            except sqlite3.Error as error:
+                raise self._write_error(error) from error
+            # Everything is safe by now. If a reader lingers, it folds the log when it closes.
+            with suppress(sqlite3.OperationalError):
+                self._set_journal("DELETE")
+
+    def _set_journal(self, mode: str) -> None:
+        """SQLite does not wait for readers here, as it does elsewhere."""
+        deadline = time.monotonic() + READER_PATIENCE_S
+        while True:
+            try:
+                self._database.execute(f"PRAGMA journal_mode = {mode}")
+                return
+            except sqlite3.OperationalError as error:
+                if "locked" not in str(error) or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
 
     def _add(self, statement: str, *values: Any) -> None:
         self._queue.append((statement, values))
-        if failure := self._failure:
-            # Raised once, to stop the run; what is queued after it is tried again on closing.
-            self._failure = None
-            raise self._write_error(failure) from failure
 
     def _write_error(self, cause: Exception) -> WriteError:
         return WriteError(f"The session in {self.folder} cannot be written ({cause}). Check the free space.")
 
     def _keep_committing(self) -> None:
         try:
-            while not self._closing.wait(COMMIT_EVERY_S):
+            while not self._closing:
+                self._wake.wait(COMMIT_EVERY_S)
+                self._wake.clear()
                 self._commit()
         except Exception as error:
             self._failure = error

@@ -1,0 +1,34 @@
+"""The operator's keep, redo or exclude decision. Nothing is deleted, and a later decision replaces an earlier one.
+
+`redo` says that the participant is to go on with the same session, so it keeps its list and is analysed as it stands.
+"""
+
+import sqlite3
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from gazerig.experiments.store.folders import lock_session
+from gazerig.experiments.store.reader import Session
+from gazerig.experiments.store.schema import DATABASE, Outcome, now_text
+from gazerig.stimuli.errors import UserError
+
+
+def exclusion_reason(session: Session) -> str:
+    """Why the operator left this session out, or nothing if they did not."""
+    decision = session.decision
+    return f"excluded by the operator: {decision.reason}" if decision and decision.choice == "exclude" else ""
+
+
+def decide(folder: Path, choice: Outcome, reason: str = "") -> None:
+    if choice == "exclude" and not reason.strip():
+        raise UserError(f"Excluding {folder.name} needs a reason, which is stored with the session. Give one.")
+    _ = Session(folder).header
+    with ExitStack() as cleanup:
+        cleanup.callback(lock_session(folder).release)
+        try:
+            with cleanup.enter_context(closing(sqlite3.connect(folder / DATABASE))) as database:
+                database.execute("INSERT INTO decisions VALUES (NULL, ?, ?, ?)", (choice, reason.strip(), now_text()))
+        except sqlite3.Error as error:
+            raise UserError(
+                f"The decision cannot be stored in {folder} ({error}). Check its permissions and the free space."
+            ) from error
