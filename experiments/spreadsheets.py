@@ -1,23 +1,32 @@
 """Tables as people save them, and tables that open safely in a spreadsheet."""
 
 import csv
-import gzip
-import io
+import math
 import re
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
 
+from gazerig.experiments.tables.numbers import GLANCE_ROWS, NUMBER, CellError, Texts, decimal_marks, parse_numbers
+from gazerig.experiments.tables.unpacking import pieces, sheets_as_csv
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import decode, replacing
 from gazerig.stimuli.screen import Floats
 
-SEPARATORS = ",;\t|"
+SEPARATORS = "\t,;|"
 HEADER_WITHIN_LINES = 200
-MISSING = ("", ".", "na", "n/a", "nan", "null", "none")
+MAX_HEADER_CHARACTERS = 100_000
+ROWS_AT_A_TIME = 100_000
+# Apostrophes before a formula get one more, so that taking one off always gives the text back.
+FORMULA = r"'*[=+\-@\t\r]"
 
 
 def plain_name(name: str) -> str:
@@ -31,72 +40,195 @@ class Table:
 
     name: str
     cells: pd.DataFrame
+    separator: str = ","
+    preamble: str = ""
+    """Whatever stands above the header."""
+    cut_row: int | None = None
+    """The last row, if the file ends in the middle of it."""
 
     def find(self, names: Iterable[str]) -> str | None:
         """The heading that stands for the first of these plain names that the table has."""
         headings = {plain_name(heading): heading for heading in self.cells}
         return next((headings[name] for name in names if name in headings), None)
 
-    def numbers(self, heading: str) -> Floats:
-        """A column as numbers, with decimal points or commas; NaN where it is empty."""
+    def numbers(self, heading: str, largest: float = math.inf) -> Floats:
+        """A column as numbers; NaN where it is empty. `largest` rules out reading `512,384` as thousands."""
         text = self.cells[heading]
-        grouped = text[text.str.contains(",", regex=False)]
-        if len(grouped) and grouped.str.fullmatch(r"-?[1-9]\d{0,2},\d{3}").all() and not self._has_decimal_commas():
-            raise UserError(
-                f'{self.name}, row {grouped.index[0]}: "{grouped.iloc[0]}" in {heading} could have a decimal comma or '
-                "a thousands separator. Save the numbers without thousands separators."
-            )
-        values = pd.to_numeric(text.str.replace(",", ".", regex=False), errors="coerce").to_numpy(float)
-        unread = text[~np.isfinite(values)]
-        if len(wrong := unread[~unread.str.lower().isin(MISSING)]):
-            raise UserError(f'{self.name}, row {wrong.index[0]}: "{wrong.iloc[0]}" in {heading} is not a number.')
-        return np.asarray(values)
+        try:
+            return parse_numbers(pa.array(text), lambda: self._decimal_marks, self.separator, largest)
+        except CellError as error:
+            at, fault = error.args
+            raise UserError(f'{self.name}, row {text.index[at]}: "{text.iloc[at]:.60}" in {heading} {fault}') from None
 
-    def _has_decimal_commas(self) -> bool:
-        return any(
-            self.cells[name].str.fullmatch(r"-?(\d+,(\d\d?|\d{4,})|(0|\d{4,}),\d+)").any() for name in self.cells
-        )
+    @cached_property
+    def _decimal_marks(self) -> set[str]:
+        rows = self.cells.iloc[:: 1 + len(self.cells) // GLANCE_ROWS]
+        return set().union(*(decimal_marks(pa.array(rows[heading])) for heading in rows))
 
 
 def read_table(path: Path, is_header: Callable[[set[str]], bool], expected: str) -> Table:
     """The table under the first row whose plain names satisfy `is_header`. `expected` describes that row."""
-    data = path.read_bytes()
-    text = decode(gzip.decompress(data) if path.suffix.lower() == ".gz" else data, path.name)
-    stream = io.StringIO(text, newline=None)
-    for number in range(1, HEADER_WITHIN_LINES):
-        line = stream.readline()
-        for separator in SEPARATORS:
-            headings = [cell.strip() for cell in next(csv.reader([line], delimiter=separator), [])]
-            if is_header({plain_name(heading) for heading in headings}):
-                rows = list(csv.reader(stream, delimiter=separator, skipinitialspace=True))
-                return _table(path.name, headings, rows, number + 1)
+    for text in _texts(path):
+        for number, (line, following) in enumerate(_first_lines(text), 1):
+            for separator, headings in _splits(line[1], following, text):
+                if is_header({plain_name(heading) for heading in headings}):
+                    body = text[line.end() :]
+                    body = re.sub(r"(?m)^[ \t]+|[ \t]+$|(?<= ) +", "", body) if separator == " " else body
+                    cells, cut_row = _cells(path.name, headings, body, separator, number + 1)
+                    return Table(path.name, cells, separator, text[: line.start()], cut_row)
     raise UserError(f"{path.name} has no header row with {expected}. Name its columns so.")
 
 
-def _table(name: str, headings: list[str], rows: list[list[str]], first_row: int) -> Table:
-    named = [plain_name(heading) for heading in headings if heading]
-    if twice := next((heading for heading in named if named.count(heading) > 1), None):
-        raise UserError(f'{name} has two columns called "{twice}". Rename or remove one.')
-    for number, row in enumerate(rows, first_row):
-        if any(cell.strip() for cell in row[len(headings) :]):
-            raise UserError(f"{name}, row {number} has {len(row)} cells under {len(headings)} headings. Correct it.")
-    cells = pd.DataFrame(rows, index=range(first_row, first_row + len(rows)), dtype="string[pyarrow]")
-    cells = cells.reindex(columns=range(len(headings))).astype("string[pyarrow]").fillna("")
-    cells = pd.DataFrame({heading: cells[column].str.strip() for column, heading in enumerate(headings) if heading})
-    return Table(name, cells[(cells != "").any(axis=1)])
+def _texts(path: Path) -> Iterable[str]:
+    data = b"".join(pieces(path))
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise UserError(f"{path.name} is an old or password-protected Excel file. Save it as xlsx or CSV.")
+    return sheets_as_csv(path, data) if data.startswith(b"PK\x03\x04") else [decode(data, path.name)]
+
+
+def _first_lines(text: str) -> Iterator[tuple[re.Match[str], str]]:
+    """Each with the line after it. A line break inside quotes does not end a line."""
+    found = re.finditer(r'((?:"[^"]{0,200}"|[^\r\n])*)(?:\r*\n|\r|\Z)', text[: 2 * MAX_HEADER_CHARACTERS])
+    lines = [line for _, line in zip(range(HEADER_WITHIN_LINES), found, strict=False)]
+    for line, following in zip(lines, lines[1:], strict=False):
+        if len(line[0]) <= MAX_HEADER_CHARACTERS:
+            yield line, following[1]
+
+
+def _splits(line: str, following: str, text: str) -> list[tuple[str, list[str]]]:
+    """The ways to split a line into headings, the likeliest first."""
+    stated = re.match(r'"?sep=(.)', text, re.IGNORECASE)
+    separators = stated[1] if stated and stated[1].isascii() and stated[1] not in '"\r\0' else SEPARATORS
+    words = following.split()
+    # Spaces part the words of a title too, so they count only above a row of as many numbers.
+    if len(words) == len(line.split()) and sum(bool(re.match(NUMBER, word)) for word in words) > 1:
+        separators += " " * (not set(line) & set(SEPARATORS))
+    splits = [(separator, _split(line.strip(" "), separator)) for separator in separators]
+    return sorted(splits, key=lambda split: -len(split[1]))
+
+
+def _split(line: str, separator: str) -> list[str]:
+    try:
+        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+    except csv.Error:
+        return [line]
+    return [re.sub(f"^'({FORMULA})", r"\1", cell.strip()) for cell in cells]
+
+
+def _cells(name: str, headings: list[str], body: str, separator: str, first: int) -> tuple[pd.DataFrame, int | None]:
+    named = Counter(filter(None, map(plain_name, headings)))
+    if twice := [heading for heading in headings if named[plain_name(heading)] > 1]:
+        raise UserError(f'{name} has two columns called "{twice[-1]}". Rename or remove one.')
+    if f'{separator} "' in body:
+        body = re.sub(f'("[^"]*")|(?<=[{re.escape(separator)}]) +(?=")', r"\1", body)
+    data = (body.replace("\r\r\n", "\n") if "\r\r" in body[:MAX_HEADER_CHARACTERS] else body).encode()
+    columns, uneven = _parse(name, data, separator, len(headings))
+    rows = np.arange(len(columns[0])) + first
+    if data.count(b'"') % 2:
+        _refuse_open_quote(name, columns, first)
+    padded, escaped = any(blank in data for blank in (b" ", b"\t", b"\xc2\xa0")), b"'" in data
+    columns = [pc.utf8_trim_whitespace(column) if padded else column for column in columns]
+    for column in columns[len(headings) :]:
+        if (at := pc.index(pc.not_equal(column, ""), True).as_py()) >= 0:
+            raise UserError(
+                f"{name}, row {rows[at]} has more cells than the {len(headings)} headings. "
+                f'Put quotes around any cell that holds a "{separator}".'
+            )
+    kept = {
+        heading: pc.replace_substring_regex(column, f"^'({FORMULA})", r"\1") if escaped else column
+        for heading, column in zip(headings, columns, strict=False)
+        if heading
+    }
+    filled = np.zeros(len(rows), bool)
+    for column in kept.values():
+        if not filled.all():
+            filled |= np.asarray(pc.not_equal(column, ""))
+    cells = pd.DataFrame({heading: pd.arrays.ArrowStringArray(column) for heading, column in kept.items()}, index=rows)
+    cut = len(rows) - 1 in uneven and not data.endswith((b"\n", b"\r"))
+    return cells if filled.all() else cells[filled], int(rows[-1]) if cut else None
+
+
+def _parse(name: str, data: bytes, separator: str, least: int) -> tuple[list[Texts], dict[int, list[str]]]:
+    """At least `least` columns of text, and the rows, by position, that are shorter or longer than most."""
+    glance = data[:MAX_HEADER_CHARACTERS].decode(errors="ignore").splitlines()[:20]
+    widths = Counter(len(_split(line, separator)) for line in glance if line)
+    names = [str(column) for column in range(widths.most_common(1)[0][0] if widths else 1)]
+    uneven: dict[int, list[str]] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        uneven[row.number - 1] = _split(row.text.rstrip(separator), separator)[: least + GLANCE_ROWS]
+        return "skip"
+
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data or b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False),  # only one thread knows row numbers
+            pyarrow.csv.ParseOptions(
+                delimiter=separator,
+                newlines_in_values=b'"' in data,
+                ignore_empty_lines=False,
+                invalid_row_handler=set_aside,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.large_string()), check_utf8=False),
+        )
+    except pa.ArrowInvalid as error:
+        raise UserError(f"{name} has a row of over a megabyte. Look for a quote that is never closed.") from error
+    empty = pa.chunked_array([pa.repeat(pa.scalar("", pa.large_string()), len(table))])
+    columns = table.columns + [empty] * (max([least, *map(len, uneven.values())]) - len(names))
+    if uneven:
+        is_uneven = np.zeros(len(table) + len(uneven), bool)
+        is_uneven[list(uneven)] = True
+        order = np.where(is_uneven, len(table) + np.cumsum(is_uneven), np.cumsum(~is_uneven)) - 1
+        for at, column in enumerate(columns):
+            rest = pa.array([row[at] if at < len(row) else "" for row in uneven.values()], pa.large_string())
+            columns[at] = pa.chunked_array([*column.chunks, rest]).take(order)
+    return columns, uneven
+
+
+def _refuse_open_quote(name: str, columns: list[Texts], first: int) -> None:
+    """A quote that is never closed takes the rest of the file into one cell."""
+    if len(columns[0]) and any(re.search("[\r\n]", column[-1].as_py()) for column in columns):
+        raise UserError(f"{name}, row {first + len(columns[0]) - 1} has a quote that is never closed. Remove it.")
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """CSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    safe = table.rename(columns=_inert)
-    for name in safe.select_dtypes(["object", "string"]):
-        safe[name] = safe[name].map(_inert)
-    text = safe.to_csv(index=False, float_format="%.10g", lineterminator="\n")
-    with replacing(path) as draft:
+    header = ",".join(_inert(heading) for heading in table.columns) + "\n"
+    columns = [_writable(column) for _, column in table.items()]
+    words = [column.dictionary for column in columns if isinstance(column, pa.DictionaryArray)]
+    is_ascii = header.isascii() and all(pc.all(pc.string_is_ascii(each), min_count=0).as_py() for each in words)
+    with replacing(path) as draft, draft.open("wb") as file:
         # Excel reads accents rightly only after a byte-order mark.
-        draft.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+        file.write(header.encode("utf-8" if is_ascii else "utf-8-sig"))
+        for start in range(0, len(table) if columns else 0, ROWS_AT_A_TIME):
+            cells = [pc.cast(column[start : start + ROWS_AT_A_TIME], pa.string()) for column in columns]
+            lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace")
+            file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
+            file.write(b"\n")
 
 
-def _inert(cell: object) -> object:
-    is_formula = isinstance(cell, str) and re.match(r"[=+\-@\t\r]", cell) and not re.fullmatch(r"-\d+(\.\d+)?", cell)
-    return f"'{cell}" if is_formula else cell
+def _writable(column: "pd.Series") -> Texts:
+    if column.dtype == np.float64:
+        # Ten significant digits, but never fewer than four decimals: clocks count far beyond ten digits.
+        values = column.to_numpy()
+        with np.errstate(all="ignore"):
+            scale = 10 ** np.maximum(9 - np.floor(np.log10(np.abs(values))), 4)
+            rounded = np.rint(values * scale) / scale
+        return pa.array(np.where((scale <= 1e22) & (np.abs(values) < 1e11), rounded, values), from_pandas=True)
+    if column.dtype.kind in "iuf":
+        return pa.array(column, from_pandas=True)
+    codes, distinct = pd.factorize(column.map(str, na_action="ignore") if _is_mixed(column) else column)
+    words = pa.array([_inert(word) for word in distinct], pa.string())
+    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), words)
+
+
+def _is_mixed(column: "pd.Series") -> bool:
+    return bool(column.dtype == object and pd.api.types.infer_dtype(column) != "string")
+
+
+def _inert(cell: object) -> str:
+    text = str(cell)
+    if re.match(FORMULA, text) and not (text[0] == "-" and re.match(NUMBER, text)):
+        text = f"'{text}"
+    # Semicolons and tabs are quoted too, since Excel splits on them in some countries.
+    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
