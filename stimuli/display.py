@@ -8,6 +8,9 @@ from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.scenes import Scene
 from gazerig.stimuli.screen import Size
 
+WINDOW_CLOSED = "window-closed"
+"""The name of the key that a display reports once its window has been closed."""
+
 
 @dataclass(frozen=True)
 class KeyPress:

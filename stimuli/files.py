@@ -1,5 +1,6 @@
 """Reading users' text files, and replacing files without leaving half of one."""
 
+import locale
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,10 +10,14 @@ from charset_normalizer import from_bytes
 
 from gazerig.stimuli.errors import UserError
 
+# Short files fit dozens of code pages, so only those that a spreadsheet or an editor here would save are considered.
+CODE_PAGE = locale.getpreferredencoding(False)
+ENCODINGS = ["utf_8", "utf_16", "utf_32", CODE_PAGE if CODE_PAGE.startswith("cp") else "cp1252"]
+
 
 def decode(data: bytes, name: str) -> str:
     """Text in whatever encoding the file called `name` was saved in."""
-    best = from_bytes(data).best()
+    best = from_bytes(data, cp_isolation=ENCODINGS).best()
     if best is None:
         raise UserError(f"{name} is not a text file. Save it as UTF-8 text and try again.")
     return str(best)

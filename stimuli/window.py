@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from gazerig.stimuli.clock import Clock
-from gazerig.stimuli.display import KeyPress
+from gazerig.stimuli.display import WINDOW_CLOSED, KeyPress
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.images import GREY, drawn_image
 from gazerig.stimuli.scenes import Box, Disc, Element, Picture, Pixels, Scene, Text
@@ -128,7 +128,13 @@ class PsychoPyDisplay:
 
     def keys(self) -> list[KeyPress]:
         names = self._event.getKeys()
+        if self._window.winHandle.has_exit:
+            names.append(WINDOW_CLOSED)
         return [KeyPress(name, self._clock.now_ms()) for name in names]
+
+    def take_keyboard(self) -> None:
+        """Have the participant's keys come here again, after another window was clicked."""
+        self._window.winHandle.activate()
 
     def close(self) -> None:
         self._window.close()

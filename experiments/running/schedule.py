@@ -1,6 +1,7 @@
 """Timing by deadline."""
 
 from gazerig.calibration.stage import Stage
+from gazerig.experiments.running.sound import NO_SOUND, Sound
 from gazerig.stimuli.scenes import Scene
 
 TOLERATED_LATENESS_MS = 50.0
@@ -9,8 +10,8 @@ TOLERATED_LATENESS_MS = 50.0
 class Schedule:
     """Each scene is due when the one before it was due to end, so small delays never add up."""
 
-    def __init__(self, stage: Stage) -> None:
-        self.stage = stage
+    def __init__(self, stage: Stage, sound: Sound = NO_SOUND) -> None:
+        self.stage, self.sound = stage, sound
         self.due_ms: float | None = None
 
     def show(self, scene: Scene, duration_ms: float | None) -> float:

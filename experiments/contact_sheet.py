@@ -1,0 +1,61 @@
+"""One picture of all the scored images with their outlines, to see at a glance that they belong together."""
+
+import colorsys
+import math
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from PIL import Image, ImageDraw
+
+from gazerig.experiments.study import Study
+from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.files import replacing
+from gazerig.stimuli.images import open_image
+from gazerig.stimuli.outlines import Outline
+
+LARGEST_CELL_PX, SMALLEST_CELL_PX, SHEET_PX = 320, 96, 4000
+CAPTION_PX = 18
+GOLDEN = 0.618  # steps round the colour wheel that keep neighbours apart
+
+
+def draw_contact_sheet(study: Study) -> Path:
+    """Write results/contact-sheet.jpg. Images that cannot be read and outlines that do not fit are drawn as such."""
+    names = [name for name, path in study.images.items() if path.parent.name == "images"]
+    try:
+        outlines = study.outlines
+    except UserError:  # `check_study` names the cause
+        outlines = {}
+    columns = max(1, math.ceil(math.sqrt(len(names))))
+    width = max(SMALLEST_CELL_PX, min(LARGEST_CELL_PX, SHEET_PX // columns))
+    height = width * 3 // 4 + CAPTION_PX
+    sheet = Image.new("RGB", (columns * width, max(1, math.ceil(len(names) / columns)) * height), "white")
+    with ThreadPoolExecutor(4) as pool:
+        cells = pool.map(lambda name: _cell(study.images[name], outlines.get(name, ()), width, height), names)
+        for number, cell in enumerate(cells):
+            sheet.paste(cell, (number % columns * width, number // columns * height))
+    path = study.results_folder / "contact-sheet.jpg"
+    with replacing(path) as draft:
+        sheet.save(draft, quality=90, subsampling=0)
+    return path
+
+
+def _cell(path: Path, outlines: Sequence[Outline], width: int, height: int) -> Image.Image:
+    cell = Image.new("RGB", (width, height), "white")
+    pen = ImageDraw.Draw(cell)
+    pen.text((2, height - CAPTION_PX), f"{path.name} ({len(outlines)})" if outlines else path.name, "black")
+    try:
+        image = open_image(path)
+    except UserError:
+        pen.text((2, height // 2), "cannot be read", "red")
+        return cell
+    full_width = image.width
+    image.thumbnail((width - 4, height - CAPTION_PX - 4), Image.Resampling.BILINEAR, reducing_gap=1.5)
+    pen = ImageDraw.Draw(image)
+    for number, outline in enumerate(outlines):
+        colour = tuple(round(255 * part) for part in colorsys.hsv_to_rgb(number * GOLDEN % 1, 1, 1))
+        for polygon in outline.polygons:
+            corners = (polygon * image.width / full_width).ravel().tolist()
+            pen.line(corners + corners[:2], colour)
+    cell.paste(image, (2, 2))
+    return cell
