@@ -1,12 +1,27 @@
 """Commands for operators."""
 
-from typing import Annotated
+from enum import Enum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from gazerig.app.commands.terminal import GEOMETRY_EXAMPLE, StudyFolder, parse_geometry
 
+if TYPE_CHECKING:
+    from gazerig.experiments.store.reader import Session
+    from gazerig.experiments.study import Study
+    from gazerig.experiments.verdict import Verdict
+
 commands = typer.Typer()
+OneOrAll = Annotated[str | None, typer.Option("--participant", help="Only this one; by default, everyone.")]
+MARKS = {"good": "ok", "warning": "note", "bad": "problem"}
+
+
+class Outcome(str, Enum):
+    KEEP = "keep"
+    REDO = "redo"
+    EXCLUDE = "exclude"
 
 
 @commands.command()
@@ -28,13 +43,16 @@ def run(
     from gazerig.calibration.operators import KeyboardOperator, Unattended
     from gazerig.experiments.store.reader import Session
     from gazerig.experiments.study import open_study
-    from gazerig.experiments.summary import summarise
+    from gazerig.experiments.verdict import judge_session
 
     request = RunRequest(folder, participant, tracker, parse_geometry(geometry) if geometry else None, resume, repeat)
     ending = present(request, Unattended() if unattended else KeyboardOperator())
-    typer.echo(summarise(Session(ending.folder), open_study(folder).settings))
     if not ending.finished:
-        typer.echo(f"Stopped early: {ending.reason}. What was recorded is in {ending.folder}.", err=True)
+        typer.echo(f"Stopped early: {ending.reason.rstrip('.')}. What was recorded is in {ending.folder}.", err=True)
+    _print_verdict(judged := judge_session(Session(ending.folder), open_study(folder).settings))
+    if not ending.finished:
+        if judged.outcome == "redo":
+            typer.echo("To go on, give the same command with --resume.", err=True)
         raise typer.Exit(1)
 
 
@@ -49,10 +67,67 @@ def simulate(
     from gazerig.app import simulation
     from gazerig.experiments.store.reader import Session
     from gazerig.experiments.study import open_study
-    from gazerig.experiments.summary import summarise
+    from gazerig.experiments.verdict import judge_session
 
     study = open_study(folder)
     for ending in simulation.simulate(study, participants, seed=seed, profile=profile):
-        typer.echo(summarise(Session(ending.folder), study.settings))
+        typer.echo(judge_session(Session(ending.folder), study.settings).summary())
         if not ending.finished:
             typer.echo(f"  Stopped early: {ending.reason}.")
+
+
+@commands.command()
+def verdict(
+    folder: StudyFolder,
+    participant: OneOrAll = None,
+    decision: Annotated[
+        Outcome | None, typer.Option("--set", case_sensitive=False, help="Store your own decision.")
+    ] = None,
+    reason: Annotated[str, typer.Option(help="Stored with the decision; an exclusion needs one.")] = "",
+) -> None:
+    """Check stored sessions against their plan, and keep or exclude one."""
+    from gazerig.experiments.store.exclusion import decide
+    from gazerig.experiments.study import open_study
+    from gazerig.experiments.verdict import judge_session
+
+    if (decision and participant is None) or (reason and not decision):
+        raise typer.BadParameter("a decision needs --participant and --set.")
+    study = open_study(folder)
+    for session in _sessions(study, participant):
+        if decision:
+            decide(session.folder, decision.value, reason)
+        _print_verdict(judge_session(session, study.settings), findings=participant is not None)
+
+
+@commands.command()
+def backup(
+    folder: StudyFolder,
+    to: Annotated[Path, typer.Option(help="An existing folder, best on another drive.")],
+    participant: OneOrAll = None,
+) -> None:
+    """Make a verified copy of sessions. Earlier copies are never replaced."""
+    from gazerig.experiments.store.backup import back_up
+    from gazerig.experiments.study import open_study
+
+    for session in _sessions(open_study(folder), participant):
+        typer.echo(f"Copied and verified: {back_up(session.folder, to)}")
+
+
+def _sessions(study: "Study", participant: str | None) -> list["Session"]:
+    from gazerig.experiments.store.folders import existing_folder
+    from gazerig.experiments.store.reader import Session, open_sessions
+    from gazerig.stimuli.errors import UserError
+
+    if participant is not None:
+        return [Session(existing_folder(study.sessions_folder, participant))]
+    if sessions := open_sessions(study.sessions_folder):
+        return sessions
+    raise UserError(f"{study.folder} has no sessions yet. Record one first.")
+
+
+def _print_verdict(judged: "Verdict", *, findings: bool = True) -> None:
+    typer.echo(judged.summary())
+    for level, text in judged.findings if findings else ():
+        typer.echo(f"  {MARKS[level]:8}{text}")
+    if decided := judged.session.decision:
+        typer.echo(f"  The operator decided: {decided.choice}{f' ({decided.reason})' * bool(decided.reason)}.")

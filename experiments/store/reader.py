@@ -79,6 +79,11 @@ class Session:
         times = "SELECT time_ms FROM events UNION ALL SELECT host_ms FROM clock_pairs"
         return float(self._rows(f"SELECT coalesce(max(time_ms), 0) FROM ({times})")[0][0])
 
+    def check_integrity(self) -> None:
+        """Have SQLite look at every page."""
+        if (found := self._rows("PRAGMA quick_check")) != [("ok",)]:
+            raise UserError(f"{self.folder / DATABASE} is damaged ({found[0][0]}). Restore it from a backup.")
+
     def samples(self, stream: Stream) -> Samples:
         """As they were delivered."""
         rows = self._rows("SELECT packed FROM samples WHERE stream = ? ORDER BY batch", stream.number)

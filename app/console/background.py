@@ -1,0 +1,79 @@
+"""Work that must not hold up the console: short jobs in a thread, long ones in a process."""
+
+import multiprocessing
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import Any
+
+from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
+
+from gazerig.app.failures import explain
+
+LISTEN_EVERY_MS = 15
+
+
+class Jobs(QObject):
+    """Runs jobs one after another, and hands each result to the console's thread."""
+
+    _finished = pyqtSignal(object)
+
+    def __init__(self, failed: Callable[[str], object]) -> None:
+        super().__init__()
+        self._failed, self._pool = failed, ThreadPoolExecutor(1)
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+
+    def run(
+        self, work: Callable[[], Any], then: Callable[[Any], object], failed: Callable[[str], object] | None = None
+    ) -> None:
+        self._pool.submit(work).add_done_callback(lambda job: self._finished.emit((job, then, failed or self._failed)))
+
+    def _deliver(self, result: tuple[Future[Any], Callable[[Any], object], Callable[[str], object]]) -> None:
+        job, then, failed = result
+        if job.cancelled():
+            return
+        if error := job.exception():
+            failed(explain(error))
+        else:
+            then(job.result())
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+class Child(QObject):
+    """A spawned process that calls `target(pipe, *arguments)`, and sends lists of messages."""
+
+    received = pyqtSignal(list)
+    ended = pyqtSignal()
+
+    def __init__(self, target: Callable[..., None], *arguments: object) -> None:
+        super().__init__()
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self.process = context.Process(target=target, args=(theirs, *arguments))
+        self.process.start()
+        theirs.close()
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self._listen)
+        self._timer.start(LISTEN_EVERY_MS)
+
+    def send(self, message: object) -> None:
+        with suppress(OSError):
+            self._pipe.send(message)
+
+    def hang_up(self) -> None:
+        """The process takes that as the sign to end."""
+        self._pipe.close()
+
+    def _listen(self) -> None:
+        alive, messages = self.process.is_alive(), []
+        with suppress(EOFError, OSError):
+            while self._pipe.poll():
+                messages += self._pipe.recv()
+        if messages:
+            self.received.emit(messages)
+        if not alive:
+            self._timer.stop()
+            self._pipe.close()
+            self.ended.emit()

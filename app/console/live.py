@@ -1,0 +1,123 @@
+"""What the console knows of a run in progress. It holds only the last few seconds, however long the run is."""
+
+import math
+import statistics
+import time
+from collections import deque
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from gazerig.app.link import Connected, Ended, Gaze, Posed, Shown
+from gazerig.calibration.binocular import combine_eyes
+from gazerig.calibration.clock_fit import ClockFit, ClockPair, fit_clock
+from gazerig.calibration.listener import Event
+from gazerig.calibration.samples import make_samples, unpack_samples
+from gazerig.experiments.detection.fixations import detect_fixations
+from gazerig.experiments.detection.gaze import valid_fraction
+from gazerig.stimuli.scenes import Scene
+from gazerig.stimuli.screen import Floats
+
+KEPT_MS = 8000.0
+RECENT_MS = 4000.0
+IN_TRANSIT_MS = 150.0
+"""The newest samples may not have arrived, and are not counted as lost."""
+EYES_LOST_MS = 1000.0
+
+
+class LiveSession:
+    def __init__(self, planned: int, trial_ms: float, least_valid: float) -> None:
+        self.connected: Connected | None = None
+        self.shown = Shown(Scene(), 0.0)
+        self.posed = Posed(0, None)
+        self.ended: Ended | None = None
+        self.latest: dict[str, Event] = {}
+        """The last event of each kind."""
+        self.planned, self.left = planned, planned
+        self.trial: Mapping[str, Any] | None = None
+        """The trial in progress, or just ended. None while something else is going on."""
+        self._samples = make_samples()
+        self._pairs: deque[ClockPair] = deque(maxlen=40)
+        self._clock: ClockFit | None = None
+        self._since_ms = 0.0
+        self._least_valid = least_valid
+        self._trial_ms: deque[float] = deque([trial_ms], maxlen=15)
+
+    def receive(self, message: object) -> None:
+        match message:
+            case Connected():
+                self.connected, self._samples, self._clock = message, make_samples(), None
+                self._pairs.clear()
+                self._since_ms = self.now_ms()
+            case ClockPair():
+                self._pairs.append(message)
+                self._clock = fit_clock(self._pairs)
+            case Gaze():
+                samples = unpack_samples([self._samples.tobytes(), *message.packed])
+                first = np.argmax(samples["device_ms"] > samples["device_ms"][-1] - KEPT_MS)
+                self._samples = samples[first:]
+            case Shown():
+                self.shown = message
+            case Posed():
+                self.posed = message
+            case Ended():
+                self.ended = message
+            case Event():
+                self._follow(message)
+
+    def _follow(self, event: Event) -> None:
+        if event.kind == "run_start":
+            self.left = len(event.data["trials"])
+        elif event.kind == "trial_start":
+            if self.trial is not None:
+                self._trial_ms.append(event.time_ms - self.latest["trial_start"].time_ms)
+            self.trial = event.data
+        elif event.kind == "trial_end":
+            self.left -= 1
+        elif event.kind == "answer" and event.data["choice"] == "repeat":
+            self.left += 1
+        elif event.kind in ("pause_start", "calibration_start"):
+            self.trial = None
+        self.latest[event.kind] = event
+
+    def now_ms(self) -> float:
+        return (time.perf_counter() - self.connected.origin_s) * 1000 if self.connected else 0.0
+
+    def time_left_ms(self) -> float:
+        return self.left * statistics.median(self._trial_ms)
+
+    def gaze(self, since_ms: float = -math.inf) -> tuple[Floats, Floats, Floats]:
+        """Session time, x and y, with the eyes combined."""
+        if self._clock is None:
+            return np.empty(0), np.empty(0), np.empty(0)
+        time_ms = self._clock.to_host(self._samples["device_ms"])
+        first = np.searchsorted(time_ms, since_ms)
+        return time_ms[first:], *combine_eyes(self._samples[first:])
+
+    def fixations(self) -> Floats:
+        """Rows of x, y and duration since the scene appeared."""
+        if self.connected is None:
+            return np.empty((0, 3))
+        found = detect_fixations(*self.gaze(self.shown.onset_ms), self.connected.screen)
+        return np.asarray(found[["x_px", "y_px", "duration_ms"]], float)
+
+    def rate_and_loss(self) -> tuple[float, float] | None:
+        """Samples a second, and the share of the time without gaze, over the last few seconds."""
+        end_ms = self.now_ms() - IN_TRANSIT_MS
+        start_ms = max(end_ms - RECENT_MS, self._since_ms)
+        if self.connected is None or end_ms - start_ms < EYES_LOST_MS:
+            return None
+        time_ms, x_px, _ = self.gaze(start_ms)
+        valid = valid_fraction(time_ms[np.isfinite(x_px)], start_ms, end_ms, self.connected.info)
+        return 1000 * int((time_ms < end_ms).sum()) / (end_ms - start_ms), 1 - valid
+
+    def alarm(self) -> str:
+        """What the operator has to act on now, if anything."""
+        if self.trial is None or not (measured := self.rate_and_loss()):
+            return ""
+        if not np.isfinite(self.gaze(self.now_ms() - EYES_LOST_MS)[1]).any():
+            return "The tracker cannot see the eyes. Check the participant's position, or pause."
+        if measured[1] > 1 - self._least_valid:
+            return f"{measured[1]:.0%} of the gaze is being lost, so trials will be excluded. Pause and recalibrate."
+        return ""
