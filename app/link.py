@@ -1,6 +1,6 @@
 """The presenter's end of the pipe to the console. Only helper threads touch the pipe, so a frozen console is harmless.
 
-To the console go `Connected`, `Shown`, `Gaze`, `Posed`, `ClockPair`, `Event` and, last, `Ended`.
+To the console go `Connected`, `Shown`, `Gaze`, `Posed`, `ClockPair`, `Event`, text and, last, `Ended`.
 From it come `Command` and `Reply`.
 """
 
@@ -93,6 +93,9 @@ class Link(KeyboardOperator, Listener):
         self._stage = stage
         stage.listeners.append(self)
 
+    def tell(self, text: str) -> None:
+        self._outbox.append(text)
+
     def close(self, ended: Ended) -> None:
         self._outbox.append(ended)
         self._closing.set()
@@ -162,7 +165,7 @@ def serve(pipe: Connection, request: RunRequest, shares_screen: bool, attended: 
     """The whole of the presenter process."""
     link, ended = Link(pipe, shares_screen=shares_screen, attended=attended), Ended()
     try:
-        present(request, link, link.attach)
+        present(request, link, link.tell, link.attach)
     except KeyboardInterrupt:
         pass
     except Exception as error:

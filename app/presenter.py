@@ -7,11 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from gazerig.app.rig import Rig, load_rig, screen_of_window
+from gazerig.app.audio.sound import open_sound
+from gazerig.app.rig import STAND_IN_SCREEN, Rig, load_rig, screen_of_window
 from gazerig.app.signals import stopping_on_signals
 from gazerig.app.trackers.choice import is_simulated, make_tracker
 from gazerig.calibration.operators import Operator
 from gazerig.calibration.stage import Stage
+from gazerig.experiments.checking import check_study
 from gazerig.experiments.plan import next_list
 from gazerig.experiments.running.resuming import resume_time_ms, study_to_resume
 from gazerig.experiments.running.runner import Ending, resume_session, run_session
@@ -19,7 +21,8 @@ from gazerig.experiments.store.folders import existing_folder, find_folder, fold
 from gazerig.experiments.store.reader import Session
 from gazerig.experiments.study import Study, open_study
 from gazerig.stimuli.clock import RealClock
-from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.display import Display, VirtualDisplay
+from gazerig.stimuli.errors import UserError, refuse
 from gazerig.stimuli.screen import Screen
 from gazerig.stimuli.window import PsychoPyDisplay
 
@@ -35,6 +38,10 @@ class RunRequest:
     repeat: bool = False
     """On resuming, show interrupted trials again."""
     details: Mapping[str, Any] = field(default_factory=dict)
+    screen_index: int = 0
+    """The stimulus monitor of a rehearsal without a rig."""
+    windowless: bool = False
+    """A rehearsal that is watched in the console only."""
 
 
 @dataclass(frozen=True)
@@ -44,26 +51,44 @@ class Prepared:
     study: Study
     tracker: str
     start_ms: float
-    run: Callable[[Stage], Ending]
+    run: Callable[..., Ending]
+    geometry: Screen | None = None
 
 
-def present(request: RunRequest, operator: Operator, attach: Callable[[Stage], object] | None = None) -> Ending:
-    """`attach` is given the stage before the run begins, to add listeners."""
+def present(
+    request: RunRequest,
+    operator: Operator,
+    tell: Callable[[str], object],
+    attach: Callable[[Stage], object] | None = None,
+) -> Ending:
+    """`tell` gets what the operator should know. `attach` is given the stage before the run, to add listeners."""
     rig = load_rig()
     prepared = _resumption(request, rig) if request.resume else _new_session(request, rig)
-    if request.geometry and not is_simulated(prepared.tracker):
+    rehearsal = is_simulated(prepared.tracker)
+    if (request.geometry or request.windowless) and not rehearsal:
         raise UserError("--geometry is for a mock or a replay. A real tracker uses the rig's screen.")
     settings, clock = prepared.study.settings, RealClock(prepared.start_ms)
     tracker = make_tracker(prepared.tracker, clock, rig, f"{settings.seed}/{request.participant}")
+    geometry = request.geometry or prepared.geometry
 
-    size_px = request.geometry.size_px if request.geometry else None
-    with closing(PsychoPyDisplay(clock, screen_index=rig.screen_index if rig else 0, size_px=size_px)) as display:
-        screen = request.geometry or screen_of_window(display.size_px, rig)
+    with (
+        open_sound(settings, clock, rig.microphone if rig else None, rehearsal=rehearsal) as sound,
+        closing(_open_display(request, geometry, clock, rig)) as display,
+    ):
+        screen = geometry or screen_of_window(display.size_px, rig)
         stage = Stage(clock, display, screen, tracker, operator, settings.display.background)
         if attach:
             attach(stage)
         with stopping_on_signals(partial(setattr, stage, "stop_reason")):
-            return prepared.run(stage)
+            ending = prepared.run(stage, sound=sound)
+    return ending
+
+
+def _open_display(request: RunRequest, geometry: Screen | None, clock: RealClock, rig: Rig | None) -> Display:
+    if request.windowless:
+        return VirtualDisplay(clock, (geometry or (rig.screen if rig else STAND_IN_SCREEN)).size_px)
+    index = rig.screen_index if rig else request.screen_index
+    return PsychoPyDisplay(clock, screen_index=index, size_px=geometry.size_px if geometry else None)
 
 
 def check_new_id(study: Study, participant: str) -> None:
@@ -79,8 +104,8 @@ def _new_session(request: RunRequest, rig: Rig | None) -> Prepared:
     if request.repeat:
         raise UserError("--repeat goes with --resume. Add that, or leave it out.")
     tracker = _chosen_tracker(request, rig)
+    refuse(check_study(study).problems)
     trials = next_list(study, simulated=is_simulated(tracker))
-    _ = study.image_info
     stored_rig = rig.model_dump(mode="json") if rig else None
     run = partial(run_session, study, request.participant, trials, details=request.details, rig=stored_rig)
     return Prepared(study, tracker, 0.0, run)
@@ -91,10 +116,11 @@ def _resumption(request: RunRequest, rig: Rig | None) -> Prepared:
     session = Session(existing_folder(study.sessions_folder, request.participant))
     lock_session(session.folder).release()
     study = study_to_resume(study, session, repeat=request.repeat)
-    # A rehearsal goes on as one, whatever the rig's tracker is.
-    tracker = "mock" if session.header.source == "mock" and not request.tracker else _chosen_tracker(request, rig)
+    # A rehearsal goes on as one, and on the screen it had, whatever the rig says.
+    rehearsal = session.header.source == "mock"
+    tracker = "mock" if rehearsal and not request.tracker else _chosen_tracker(request, rig)
     run = partial(resume_session, study, session.folder, repeat=request.repeat)
-    return Prepared(study, tracker, resume_time_ms(session), run)
+    return Prepared(study, tracker, resume_time_ms(session), run, session.header.screen if rehearsal else None)
 
 
 def _chosen_tracker(request: RunRequest, rig: Rig | None) -> str:

@@ -7,16 +7,19 @@ from gazerig.app.rig import STAND_IN_SCREEN, load_rig
 from gazerig.app.trackers.choice import make_tracker
 from gazerig.calibration.operators import Unattended
 from gazerig.calibration.stage import Stage
+from gazerig.experiments.checking import check_study
 from gazerig.experiments.plan import next_list
 from gazerig.experiments.running.runner import Ending, run_session
 from gazerig.experiments.store.folders import find_folder
 from gazerig.experiments.study import Study
 from gazerig.stimuli.clock import VirtualClock
 from gazerig.stimuli.display import VirtualDisplay
+from gazerig.stimuli.errors import refuse
 
 
 def simulate(study: Study, participants: int, *, seed: int = 0, profile: str = "eyex") -> Iterator[Ending]:
     """Add sessions named sim01, sim02 and so on, yielding as each is stored."""
+    refuse(check_study(study).problems)
     rig = load_rig()
     screen = rig.screen if rig else STAND_IN_SCREEN
     names = (f"sim{number:02}" for number in itertools.count(1))

@@ -30,6 +30,8 @@ class Question:
 class Answer:
     choice: str
     reason: str = ""
+    points: tuple[int, ...] = ()
+    """The calibration targets that the operator picked."""
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,18 @@ from gazerig.calibration.operators import Answer, Command, Operator, Question
 from gazerig.calibration.samples import Samples, unpack_samples
 from gazerig.calibration.tracker import ConnectionLostError, ListsEyeEvents, Tracker, TrackerInfo
 from gazerig.stimuli.clock import Clock
-from gazerig.stimuli.display import Display, KeyPress
+from gazerig.stimuli.display import WINDOW_CLOSED, Display, KeyPress
 from gazerig.stimuli.images import GREY, Colour
 from gazerig.stimuli.scenes import Scene, text_scene
 from gazerig.stimuli.screen import Screen
 
 PAIR_EVERY_MS = 500.0
 RECENT_MS = 10_000.0
+RECENT_PAIRS = 40
 WATCH_STEP_MS = 20.0
 PATIENCE_MS = 30 * 60_000.0
 """How long a person is waited for before the run stops."""
-STOPPING_KEYS = {"escape": "Escape was pressed", "close": "the stimulus window was closed"}
+STOPPING_KEYS = {"escape": "Escape was pressed", WINDOW_CLOSED: "the stimulus window was closed"}
 TYPED = {"space": " ", "period": ".", "comma": ",", "minus": "-", "apostrophe": "'", "slash": "/"}
 
 
@@ -68,7 +70,7 @@ class Stage:
         """Set from anywhere, a signal handler included, to end the run at the next turn."""
         self._lister = tracker if isinstance(tracker, ListsEyeEvents) else None
         self._recent: deque[tuple[float, bytes]] = deque()
-        self._pairs: deque[ClockPair] = deque(maxlen=40)
+        self._pairs: list[ClockPair] = []
         self._arrival: ClockPair | None = None
         self._paired_ms = -math.inf
 
@@ -86,6 +88,7 @@ class Stage:
             with suppress(ConnectionLostError):
                 self._pass_on(self.tracker.close())
             self._log_pair(self._arrival)
+            self.log("clock_fit", **asdict(fit_clock(self._pairs)))
 
     def log(self, kind: str, time_ms: float | None = None, **data: Any) -> None:
         event = Event(self.clock.now_ms() if time_ms is None else time_ms, kind, data)
@@ -159,7 +162,7 @@ class Stage:
     def samples_between(self, start_ms: float, end_ms: float) -> Samples:
         """The samples of the last few seconds that were taken in this span of host time."""
         samples = unpack_samples([packed for arrived_ms, packed in self._recent if arrived_ms >= start_ms])
-        host_ms = fit_clock(self._pairs).to_host(samples["device_ms"])
+        host_ms = fit_clock(self._pairs[-RECENT_PAIRS:]).to_host(samples["device_ms"])
         return samples[np.flatnonzero((host_ms >= start_ms) & (host_ms < end_ms))]
 
     def wait_until(self, deadline_ms: float, done: Callable[[], object] | None = None) -> bool:
@@ -197,14 +200,19 @@ class Stage:
     def show_text(self, text: str) -> float:
         return self.show(text_scene(text, self.screen.size_px, self.background))
 
-    def ask(self, question: Question) -> Answer:
-        """Put a question to the operator, and store the answer. Choosing `stop` ends the run."""
-        if self.operator.shares_screen:
+    def ask(self, question: Question, meanwhile: Callable[[], object] | None = None) -> Answer:
+        """Put a question to the operator, and store the answer. Choosing `stop` ends the run.
+
+        `meanwhile` is called at every turn of the wait, and then draws the screen itself.
+        """
+        if self.operator.shares_screen and meanwhile is None:
             self.show_text(question_text(question))
         answers: list[Answer] = []
 
         def answered() -> Sequence[Answer]:
             answers.extend(filter(None, [self.operator.answer(question, self.keys)]))
+            if meanwhile is not None and not answers:
+                meanwhile()
             return answers
 
         self.operator.pose(question)
@@ -217,7 +225,7 @@ class Stage:
         if choice.needs_reason and not answer.reason and self.operator.attended:
             answer = Answer(choice.name, self._type_text(choice.label))
             if not answer.reason:
-                return self.ask(question)
+                return self.ask(question, meanwhile)
         self.log("answer", topic=question.topic, choice=answer.choice, reason=answer.reason)
         if answer.choice == "stop":
             raise StopError(answer.reason or question.text.splitlines()[0].rstrip("."))

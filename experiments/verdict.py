@@ -69,7 +69,7 @@ def judge_session(session: Session, settings: StudySettings) -> Verdict:
     session.check_integrity()
     tables = session_tables(session, settings)
     trials = tables.trials.drop_duplicates("trial", keep="last")
-    outcome, usable = _outcome(session, trials, settings.quality.min_usable_trials)
+    outcome, usable = _outcome(session, trials, 0.75)
     findings = [*_against_plan(session, trials), *usable]
     if session.header.source != "imported":
         findings += [*_calibrations(session), *_timing(session), *_runs(session)]

@@ -46,7 +46,7 @@ def run(
     from gazerig.experiments.verdict import judge_session
 
     request = RunRequest(folder, participant, tracker, parse_geometry(geometry) if geometry else None, resume, repeat)
-    ending = present(request, Unattended() if unattended else KeyboardOperator())
+    ending = present(request, Unattended() if unattended else KeyboardOperator(), typer.echo)
     if not ending.finished:
         typer.echo(f"Stopped early: {ending.reason.rstrip('.')}. What was recorded is in {ending.folder}.", err=True)
     _print_verdict(judged := judge_session(Session(ending.folder), open_study(folder).settings))

@@ -25,7 +25,7 @@ def make_demo_study(folder: Path | None) -> Study:
 
 
 def show_live_session(study: Study) -> None:
-    present(RunRequest(study.folder, "live", "mock"), Unattended())
+    present(RunRequest(study.folder, "live", "mock"), Unattended(), print)
 
 
 def simulate_cohort(study: Study, progress: Callable[[str, int, int], None]) -> None:

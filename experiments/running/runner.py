@@ -16,6 +16,7 @@ from gazerig.experiments.running.interludes import Interludes
 from gazerig.experiments.running.reconnecting import reconnect
 from gazerig.experiments.running.resuming import Showing, still_to_show
 from gazerig.experiments.running.schedule import Schedule
+from gazerig.experiments.running.sound import NO_SOUND, Sound
 from gazerig.experiments.running.trial import Trial
 from gazerig.experiments.store.folders import create_session
 from gazerig.experiments.store.reader import Session
@@ -45,6 +46,7 @@ def run_session(
     trials: TrialList,
     stage: Stage,
     *,
+    sound: Sound = NO_SOUND,
     details: Mapping[str, Any] | None = None,
     rig: Mapping[str, Any] | None = None,
 ) -> Ending:
@@ -66,10 +68,12 @@ def run_session(
         )
         with _writing(create_session(study.sessions_folder, header), stage) as writer:
             rng = random.Random(f"{study.settings.seed}/{participant}")
-            return Runner(study, [(trial, 0) for trial in trials.trials], stage, writer, rng).run()
+            return Runner(study, [(trial, 0) for trial in trials.trials], Schedule(stage, sound), writer, rng).run()
 
 
-def resume_session(study: Study, folder: Path, stage: Stage, *, repeat: bool = False) -> Ending:
+def resume_session(
+    study: Study, folder: Path, stage: Stage, *, sound: Sound = NO_SOUND, repeat: bool = False
+) -> Ending:
     """Go on after a fresh calibration. `study` is from `study_to_resume`; the clock starts at `resume_time_ms`."""
     with _writing(folder, stage) as writer, ExitStack() as cleanup:
         session = Session(folder)
@@ -86,7 +90,7 @@ def resume_session(study: Study, folder: Path, stage: Stage, *, repeat: bool = F
                 "Choose the tracker that it began with."
             )
         rng = random.Random(f"{study.settings.seed}/{header.participant}/{len(session.streams)}")
-        return Runner(study, still_to_show(session, repeat=repeat), stage, writer, rng).run(resumed=True)
+        return Runner(study, still_to_show(session, repeat=repeat), Schedule(stage, sound), writer, rng).run()
 
 
 def _writing(folder: Path, stage: Stage) -> AbstractContextManager[SessionWriter]:
@@ -95,16 +99,16 @@ def _writing(folder: Path, stage: Stage) -> AbstractContextManager[SessionWriter
 
 class Runner:
     def __init__(
-        self, study: Study, showings: Sequence[Showing], stage: Stage, writer: SessionWriter, rng: random.Random
+        self, study: Study, showings: Sequence[Showing], schedule: Schedule, writer: SessionWriter, rng: random.Random
     ) -> None:
-        self._study, self._stage, self._writer = study, stage, writer
+        self._study, self._stage, self._writer = study, schedule.stage, writer
         self._to_do = deque(showings)
-        self._schedule = Schedule(stage)
+        self._schedule = schedule
         self._interludes = Interludes(study.settings, self._schedule, rng)
         self._broken: Showing | None = None
         """The trial that was broken off last, as its repeat would be."""
 
-    def run(self, *, resumed: bool = False) -> Ending:
+    def run(self) -> Ending:
         stage = self._stage
         # First, so that the data is queued whatever another listener does.
         stage.listeners.insert(0, self._writer)
@@ -112,8 +116,9 @@ class Runner:
         self._writer.begin_stream(stage.info)
         finished, reason = False, "all trials were shown"
         try:
-            facts = {"frame_ms": stage.display.frame_ms, "versions": library_versions(), "resumed": resumed}
+            facts = {"frame_ms": stage.display.frame_ms, "versions": library_versions()}
             stage.log("run_start", date=now_text(), trials=[trial.trial for trial, _ in self._to_do], **facts)
+            self._schedule.sound.record_into(self._writer.folder)
             self._show_all()
             finished = True
         except RecordingEndedError:
@@ -126,9 +131,9 @@ class Runner:
             raise
         finally:
             try:
-                stage.log("run_end", finished=finished, reason=reason)
-            finally:
                 stage.disconnect()
+            finally:
+                stage.log("run_end", finished=finished, reason=reason)
         return Ending(self._writer.folder, finished, reason)
 
     def _show_all(self) -> None:
