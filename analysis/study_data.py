@@ -1,72 +1,190 @@
 """A study's sessions as DataFrames."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import pandas as pd
 
+from gazerig.analysis.data_quality import EXCLUSION_COLUMNS, exclusion_rows, quality_row
 from gazerig.calibration.tracker import SIMULATED
-from gazerig.experiments.detection.gaze import session_samples
+from gazerig.experiments.detection import validations
 from gazerig.experiments.detection.tables import SessionTables, session_tables
+from gazerig.experiments.detection.trial_samples import labelled_samples, scored_samples
 from gazerig.experiments.store.reader import Session, open_sessions
+from gazerig.experiments.store.schema import Header, TrialRecord
 from gazerig.experiments.study import Study, open_study
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.images import image_hash
+
+Result = TypeVar("Result")
+
+IMAGE_GONE = "its image is not in images/"
+IMAGE_CHANGED = "its image has changed since it was shown"
 
 
 @dataclass(frozen=True)
 class StudyData:
-    """Each table is worked out when first asked for. Mock and replay sessions give way to real ones."""
+    """Each table is worked out when first asked for. A trial is known by its participant, trial and repeat.
+
+    What is excluded stays in the tables, with `scored` false. A session that is left out is in none of them.
+    """
 
     study: Study
     stored: tuple[Session, ...]
+    _left_out: dict[Session, str] = field(default_factory=dict, init=False, repr=False)
+    _hashes: dict[str, str] = field(default_factory=dict, init=False, repr=False)
 
     @cached_property
     def simulated(self) -> bool:
         """Whether the data are from mock or replay sessions, there being no others."""
-        return all(session.header.source in SIMULATED for session in self.stored)
+        return all(header.source in SIMULATED for header in self._headers.values())
 
     @cached_property
     def used(self) -> list[Session]:
-        return [session for session in self.stored if not self._left_out(session)]
+        """The sessions that are in the tables."""
+        return list(self._tables)
 
     @cached_property
     def sessions(self) -> pd.DataFrame:
         """One row for every stored session. `left_out` gives the reason where it is not in the other tables."""
-        rows = [(s.header.participant, s.header.source, s.header.created, self._left_out(s)) for s in self.stored]
-        return pd.DataFrame(rows, columns=["participant", "source", "created", "left_out"])
+        self._tables  # noqa: B018 (only reading all of a session shows whether it can be read)
+        rows = [
+            (self._name(session), *((h.source, h.created) if (h := self._headers.get(session)) else ("", "")))
+            for session in self.stored
+        ]
+        table = pd.DataFrame(rows, columns=["participant", "source", "created"])
+        return table.assign(left_out=[self._left_out.get(session, "") for session in self.stored])
 
     @cached_property
     def trials(self) -> pd.DataFrame:
-        return _joined([tables.trials for tables in self._tables])
+        return self._joined(tables.trials for tables in self._tables.values())
 
     @cached_property
     def fixations(self) -> pd.DataFrame:
-        """In image pixels, and in time since the image appeared."""
-        return _joined([tables.fixations for tables in self._tables])
+        """In image pixels, and in time since the image appeared, as are `saccades` and `blinks`."""
+        return self._joined(tables.fixations for tables in self._tables.values())
+
+    @cached_property
+    def saccades(self) -> pd.DataFrame:
+        return self._joined(tables.saccades for tables in self._tables.values())
+
+    @cached_property
+    def blinks(self) -> pd.DataFrame:
+        return self._joined(tables.blinks for tables in self._tables.values())
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        """The names of the columns that hold the trials' conditions."""
+        return list(dict.fromkeys(name for tables in self._tables.values() for name in tables.conditions))
 
     @cached_property
     def samples(self) -> pd.DataFrame:
-        """In screen pixels and session time."""
-        settings = self.study.settings
-        return _joined([session_samples(s, settings).assign(participant=s.header.participant) for s in self.used])
+        """In screen pixels and session time, with the trial whose image was on the screen."""
+        parts = list(self._each(self._admitted, self.session_samples).values())
+        for name in ("participant", "image"):
+            known = list(dict.fromkeys(value for part in parts for value in part[name].cat.categories))
+            for part in parts:
+                part[name] = part[name].cat.set_categories(known)
+        return self._joined(parts)
+
+    def session_samples(self, session: Session) -> pd.DataFrame:
+        """One session's rows of `samples`."""
+        return labelled_samples(session, self.study.settings)
+
+    def scored_samples(self) -> Iterator[pd.DataFrame]:
+        """Session by session, the scored trials' gaze in image pixels and in time since the image appeared."""
+        for session, tables in self._tables.items():
+            if len(samples := scored_samples(session, self.study.settings, tables)):
+                yield samples
 
     @cached_property
-    def _tables(self) -> list[SessionTables]:
-        return [session_tables(session, self.study.settings) for session in self.used]
+    def quality(self) -> pd.DataFrame:
+        """One row for each participant."""
+        return pd.DataFrame([quality_row(s, tables, self.study.settings) for s, tables in self._tables.items()])
 
-    def _left_out(self, session: Session) -> str:
-        rehearsal = session.header.source in SIMULATED and not self.simulated
-        return "simulated, and the study has real sessions" if rehearsal else ""
+    @cached_property
+    def exclusions(self) -> pd.DataFrame:
+        """Every session, participant and trial that is not analysed, and why. Only a trial's row has a `trial`."""
+        rows = [row for session, tables in self._tables.items() for row in exclusion_rows(self._name(session), tables)]
+        whole = [{"participant": self._name(session), "reason": reason} for session, reason in self._left_out.items()]
+        return pd.DataFrame(whole + rows, columns=EXCLUSION_COLUMNS).astype({"trial": "Int64", "repeat": "Int64"})
+
+    @cached_property
+    def validations(self) -> pd.DataFrame:
+        """One row for each attempt, eye and point, in screen pixels."""
+        table = pd.DataFrame([row for session in self.used for row in validations.validation_rows(session)])
+        return table.reindex(columns=list(dict.fromkeys([*validations.COLUMNS, *table.columns])))
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """What an analyst has to be told of the exclusions."""
+        whole = self.exclusions["trial"].isna()
+        people, trials = self.exclusions[whole], self.exclusions[~whole]
+        lines = [f"{row.participant} is not analysed: {row.reason.rstrip('.')}." for row in people.itertuples()]
+        stale = trials[trials["reason"].isin([IMAGE_GONE, IMAGE_CHANGED])]
+        for (image, reason), count in Counter(zip(stale["image"], stale["reason"], strict=True)).items():
+            lines.append(f"{image} is not scored in {count} trial(s): {reason.replace('its image', 'it')}.")
+        if len(trials):
+            lines.append(f"{len(trials)} of {len(self.trials)} trials are excluded; exclusions.csv gives the reasons.")
+        return lines
+
+    @cached_property
+    def _headers(self) -> dict[Session, Header]:
+        return self._each(self.stored, lambda session: session.header)
+
+    @cached_property
+    def _admitted(self) -> list[Session]:
+        return list(self._each(self._headers, self._admit))
+
+    @cached_property
+    def _tables(self) -> dict[Session, SessionTables]:
+        settings = self.study.settings
+        return self._each(self._admitted, lambda session: session_tables(session, settings, "", self._objection))
+
+    def _admit(self, session: Session) -> None:
+        if session.header.source in SIMULATED and not self.simulated:
+            raise UserError("simulated, and the study has real sessions")
+
+    def _each(self, sessions: Iterable[Session], work: Callable[[Session], Result]) -> dict[Session, Result]:
+        """A session that the work fails on is left out, and the others go on."""
+        results = {}
+        for session in sessions:
+            try:
+                results[session] = work(session)
+            except UserError as error:
+                self._left_out[session] = str(error)
+            except (KeyError, TypeError, ValueError) as error:
+                self._left_out[session] = f"its data cannot be read ({error!r}). Restore it from a backup."
+        return results
+
+    def _objection(self, record: TrialRecord) -> str:
+        if record.role != "target":
+            return ""
+        if record.image not in self.study.images:
+            return IMAGE_GONE
+        if record.image not in self._hashes:
+            self._hashes[record.image] = image_hash(self.study.images[record.image])
+        return "" if record.image_sha256 == self._hashes[record.image] else IMAGE_CHANGED
+
+    def _name(self, session: Session) -> str:
+        return self._headers[session].participant if session in self._headers else session.folder.name
+
+    def _joined(self, tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+        parts = list(tables)
+        if not parts:
+            reasons = [f"{self._name(session)}: {reason}" for session, reason in self._left_out.items()]
+            raise UserError(f"No session of {self.study.folder} can be analysed.", *reasons)
+        filled = [part for part in parts if len(part)]
+        return pd.concat(filled, ignore_index=True) if len(filled) > 1 else (filled or parts)[0].copy(deep=False)
 
 
 def load_study(folder: Path | str) -> StudyData:
-    """The study's `sessions`, `trials`, `samples` and `fixations`."""
+    """The study's `sessions`, `trials`, `samples`, `fixations`, `saccades`, `blinks`, `quality` and `exclusions`."""
     study = open_study(folder)
     if not (stored := open_sessions(study.sessions_folder)):
         raise UserError(f"{study.folder} has no sessions yet. Use `gazerig run`, `simulate` or `import` first.")
     return StudyData(study, tuple(stored))
-
-
-def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)

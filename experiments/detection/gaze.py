@@ -1,33 +1,66 @@
 """A session's samples on the host clock, with the eyes combined."""
 
+from dataclasses import dataclass
+from typing import cast
+
 import numpy as np
 import pandas as pd
 
-from gazerig.calibration.binocular import combine_eyes
-from gazerig.calibration.samples import SAMPLE, make_samples
+from gazerig.calibration.binocular import Eyes, combine_eyes
+from gazerig.calibration.samples import SAMPLE, Samples, make_samples
 from gazerig.calibration.tracker import TrackerInfo
+from gazerig.experiments.detection.validations import best_eye
 from gazerig.experiments.settings.study import StudySettings
 from gazerig.experiments.store.reader import Session
+from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Floats
 
 EYE_COLUMNS = [name for name in SAMPLE.names or () if name.startswith(("left", "right"))]
 
 
+@dataclass(frozen=True, eq=False)
+class Gaze:
+    """In time order and screen pixels."""
+
+    time_ms: Floats
+    x_px: Floats
+    y_px: Floats
+    raw: Samples
+    trackers: list[tuple[float, TrackerInfo]]
+    """When each stream that has samples began."""
+
+    def tracker_at(self, time_ms: float) -> TrackerInfo:
+        return next((info for since_ms, info in reversed(self.trackers) if since_ms <= time_ms), self.trackers[0][1])
+
+
+def chosen_eyes(session: Session, settings: StudySettings) -> Eyes:
+    """The `eyes` setting for this session. Without a validation, no eye is the best, and both are used."""
+    eyes = settings.detection.eyes
+    if eyes == "best":
+        return cast(Eyes, best_eye(session) or "both")
+    needed = {"both": set(), "strict": {"left", "right"}}.get(eyes, {eyes})
+    if session.streams and (absent := needed - {eye for stream in session.streams for eye in stream.info.signals}):
+        raise UserError(f'It has no {min(absent)} eye, which `eyes = "{eyes}"` in [detection] needs. Use "both".')
+    return eyes
+
+
+def session_gaze(session: Session, settings: StudySettings) -> Gaze:
+    streams = [(stream, raw) for stream in session.streams if len(raw := session.samples(stream))]
+    times = [stream.clock.to_host(raw["device_ms"]) for stream, raw in streams]
+    trackers = [(float(time[0]), stream.info) for time, (stream, _) in zip(times, streams, strict=True)]
+    if len(streams) == 1:
+        time_ms, samples = times[0], streams[0][1]
+    else:
+        time_ms = np.concatenate([np.empty(0), *times])
+        samples = np.concatenate([make_samples(), *(raw for _, raw in streams)])
+    if not (time_ms[1:] >= time_ms[:-1]).all():
+        order = np.argsort(time_ms, kind="stable")
+        time_ms, samples = time_ms[order], samples[order]
+    return Gaze(time_ms, *combine_eyes(samples, chosen_eyes(session, settings)), samples, trackers)
+
+
 def session_samples(session: Session, settings: StudySettings) -> pd.DataFrame:
     """In time order and screen pixels: `time_ms`, each eye's columns, and the combined `x_px` and `y_px`."""
-    parts = [(stream.clock.to_host((raw := session.samples(stream))["device_ms"]), raw) for stream in session.streams]
-    time_ms = np.concatenate([np.empty(0), *(times for times, _ in parts)])
-    order = np.argsort(time_ms, kind="stable")
-    samples = np.concatenate([make_samples(), *(raw for _, raw in parts)])[order]
-    x_px, y_px = combine_eyes(samples)
-    eyes = {name: samples[name] for name in EYE_COLUMNS}
-    return pd.DataFrame({"time_ms": time_ms[order], **eyes, "x_px": x_px, "y_px": y_px})
-
-
-def valid_fraction(valid_ms: Floats, onset_ms: float, offset_ms: float, info: TrackerInfo) -> float:
-    """The share of a span that is not loss, from the sorted times of the valid samples. Absent rows are loss too."""
-    period_ms = 1000 / info.rate_hz
-    first, last = np.searchsorted(valid_ms, [onset_ms, offset_ms])
-    gaps = np.diff(np.r_[onset_ms - period_ms / 2, valid_ms[first:last], offset_ms + period_ms / 2])
-    lost_ms = (gaps[gaps > (info.loss_gap_ms or 1.5 * period_ms)] - period_ms).sum()
-    return float(np.clip(1 - lost_ms / (offset_ms - onset_ms), 0, 1))
+    gaze = session_gaze(session, settings)
+    eyes = {name: gaze.raw[name].copy() for name in EYE_COLUMNS}
+    return pd.DataFrame({"time_ms": gaze.time_ms, **eyes, "x_px": gaze.x_px, "y_px": gaze.y_px}, copy=False)

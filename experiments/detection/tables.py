@@ -1,100 +1,135 @@
 """One session as tidy tables, in image pixels and in time since each image appeared."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from gazerig.experiments.detection.fixations import detect_fixations
-from gazerig.experiments.detection.gaze import session_samples, valid_fraction
+from gazerig.experiments.detection.fixations import FIXATION, SACCADE
+from gazerig.experiments.detection.quality import TrialQuality
+from gazerig.experiments.detection.trials import EVENT, TrialGaze, follows_cross, trial_gazes
 from gazerig.experiments.settings.study import StudySettings
 from gazerig.experiments.store.reader import Session
-from gazerig.experiments.store.schema import Header, TrialRecord
+from gazerig.experiments.store.schema import TrialRecord
+from gazerig.stimuli.screen import Floats
 
+KEY = ["participant", "trial", "image"]
+QUALITY = [each.name for each in fields(TrialQuality)]
 TRIAL_COLUMNS = [
-    *("participant", "trial", "image", "role", "block", "repeat", "status", "onset_ms", "duration_ms"),
-    *("valid_fraction", "px_per_degree", "excluded", "scored"),
+    *(*KEY, "role", "block", "repeat", "status", "onset_ms", "duration_ms", *QUALITY),
+    *("drift_x_px", "drift_y_px", "px_per_degree", "excluded", "scored"),
 ]
-FIXATION_COLUMNS = [
-    *("participant", "trial", "image", "index", "onset_ms", "duration_ms", "x_px", "y_px"),
-    *("repeat", "on_cross", "on_image", "scored"),
-]
+OWN_COLUMNS = frozenset([*TRIAL_COLUMNS, *EVENT, *FIXATION, *SACCADE, "on_cross", "on_image"])
+PARTICIPANT_EXCLUDED = "the participant is excluded"
 
 
 @dataclass(frozen=True)
 class SessionTables:
-    """`scored` marks what analysis uses; `excluded` gives the reason where a trial is not. Conditions follow."""
+    """`scored` marks what analysis uses; a trial's `excluded` gives the reason where it is not. Conditions follow."""
 
     trials: pd.DataFrame
     fixations: pd.DataFrame
+    saccades: pd.DataFrame
+    blinks: pd.DataFrame
+    conditions: list[str]
+    method: str
+    exclusion: str
+    """Why the whole participant is excluded, if they are."""
 
 
-def session_tables(session: Session, settings: StudySettings) -> SessionTables:
-    if session.header.screen is None:
-        listed = np.array(session.table_fixations(), float).reshape(-1, 6)
-        per_trial = [(math.nan, listed[listed[:, 0] == record.trial, 1:]) for record in session.trials]
-    else:
-        per_trial = _from_samples(session, settings)
+def session_tables(
+    session: Session,
+    settings: StudySettings,
+    exclusion: str = "",
+    objection: Callable[[TrialRecord], str] = lambda record: "",
+) -> SessionTables:
+    """`exclusion` and `objection` add the caller's reasons against the participant and against single trials."""
+    records, (gazes, method) = session.trials, trial_gazes(session, settings)
+    reasons = _reasons(records, gazes, settings, objection)
+    exclusion = exclusion or _too_few(records, reasons, settings.quality.min_kept_fraction)
     rows = [
-        _trial_row(session.header, record, valid, settings)
-        for record, (valid, _) in zip(session.trials, per_trial, strict=True)
+        _trial_row(session.header.participant, record, gaze, reason or (exclusion and PARTICIPANT_EXCLUDED))
+        for record, gaze, reason in zip(records, gazes, reasons, strict=True)
     ]
-    trials = pd.DataFrame(rows) if rows else pd.DataFrame(columns=TRIAL_COLUMNS)
-    return SessionTables(trials, _fixation_table(session.trials, trials, [found for _, found in per_trial]))
+    trials = pd.DataFrame(rows) if rows else pd.DataFrame(columns=TRIAL_COLUMNS).astype({"scored": bool})
+    conditions = list(dict.fromkeys(_column(name) for record in records for name in record.conditions))
+    shared = {name: trials[name].to_numpy() for name in [*KEY, "repeat", "scored", *conditions]}
+    fixations, owner = _event_columns(shared, [gaze.fixations for gaze in gazes], FIXATION)
+    return SessionTables(
+        trials,
+        pd.DataFrame(_marked(fixations, owner, records, settings)),
+        pd.DataFrame(_event_columns(shared, [gaze.saccades for gaze in gazes], SACCADE)[0]),
+        pd.DataFrame(_event_columns(shared, [gaze.blinks for gaze in gazes], [])[0]),
+        conditions,
+        method,
+        exclusion,
+    )
 
 
-def _from_samples(session: Session, settings: StudySettings) -> list[tuple[float, Any]]:
-    """Each trial's valid fraction and its rows of index, onset, duration, x and y."""
-    assert session.header.screen is not None
-    samples = session_samples(session, settings)
-    time_ms, x_px, y_px = (samples[name].to_numpy() for name in ("time_ms", "x_px", "y_px"))
-    found = detect_fixations(
-        time_ms, x_px, y_px, session.header.screen, min_fixation_ms=settings.detection.min_fixation_ms
-    ).to_numpy()
-    valid_ms = time_ms[np.isfinite(x_px)]
-    results: list[tuple[float, Any]] = []
-    for record in session.trials:
-        if record.onset_ms is None or record.offset_ms is None or record.rect is None:
-            results.append((math.nan, np.empty((0, 5))))
-            continue
-        start, end, _, x, y = found[(found[:, 1] > record.onset_ms) & (found[:, 0] < record.offset_ms)].T
-        # After a cross, index 0 is kept for the fixation that was in progress at onset.
-        first_index = int(record.starts_on_cross and not (start <= record.onset_ms).any())
-        start, end = np.maximum(start, record.onset_ms), np.minimum(end, record.offset_ms)
-        x = (x - record.rect.left) * record.image_px[0] / record.rect.width
-        y = (y - record.rect.top) * record.image_px[1] / record.rect.height
-        rows = np.array([np.arange(len(x)) + first_index, start - record.onset_ms, end - start, x, y]).T
-        results.append((valid_fraction(valid_ms, record.onset_ms, record.offset_ms, session.streams[0].info), rows))
-    return results
+def on_image(x_px: Floats, y_px: Floats, width: Any, height: Any) -> NDArray[np.bool_]:
+    return np.asarray((x_px >= 0) & (x_px < width) & (y_px >= 0) & (y_px < height))
 
 
-def _trial_row(header: Header, record: TrialRecord, valid: float, settings: StudySettings) -> dict[str, Any]:
-    px_per_degree = header.px_per_degree
-    if header.screen is not None and record.rect is not None:
-        px_per_degree = header.screen.px_per_degree * record.image_px[0] / record.rect.width
-    excluded = ""
-    if record.status != "complete":
-        excluded = record.status
-    elif valid < settings.quality.min_valid_fraction:
-        excluded = f"gaze for {valid:.0%} of the time, under {settings.quality.min_valid_fraction:.0%}"
+def _reasons(
+    records: list[TrialRecord], gazes: list[TrialGaze], settings: StudySettings, objection: Callable[[TrialRecord], str]
+) -> list[str]:
+    reasons, kept = [], set()
+    for record, gaze in zip(records, gazes, strict=True):
+        reason = record.status if record.status != "complete" else objection(record)
+        reason = reason or gaze.quality.fault(settings.quality)
+        if not reason and record.trial in kept:
+            reason = "a repeat of a trial that already counts"
+        if not reason:
+            kept.add(record.trial)
+        reasons.append(reason)
+    return reasons
+
+
+def _too_few(records: list[TrialRecord], reasons: list[str], least: float) -> str:
+    targets = {record.trial for record in records if record.role == "target"}
+    kept = sum(record.role == "target" and not reason for record, reason in zip(records, reasons, strict=True))
+    return f"{kept} of {len(targets)} target trials are left, under {least:.0%}" if kept < least * len(targets) else ""
+
+
+def _column(name: str) -> str:
+    """A condition or response never replaces a measured column of the same name."""
+    return f"condition_{name}" if name in OWN_COLUMNS else name
+
+
+def _trial_row(participant: str, record: TrialRecord, gaze: TrialGaze, excluded: str) -> dict[str, Any]:
     onset_ms, offset_ms = (math.nan if time is None else time for time in (record.onset_ms, record.offset_ms))
     values = [
-        *(header.participant, record.trial, record.image, record.role, record.block, record.repeat, record.status),
-        *(onset_ms, offset_ms - onset_ms, valid, px_per_degree, excluded, not excluded and record.role == "target"),
+        *(participant, record.trial, record.image, record.role, record.block, record.repeat, record.status),
+        *(onset_ms, offset_ms - onset_ms, *(getattr(gaze.quality, name) for name in QUALITY), *gaze.drift_px),
+        *(gaze.px_per_degree, excluded, not excluded and record.role == "target"),
     ]
-    return dict(zip(TRIAL_COLUMNS, values, strict=True)) | {**record.conditions, **record.responses}
+    extra = {_column(name): value for name, value in {**record.conditions, **record.responses}.items()}
+    return dict(zip(TRIAL_COLUMNS, values, strict=True)) | extra
 
 
-def _fixation_table(records: list[TrialRecord], trials: pd.DataFrame, per_trial: list[Any]) -> pd.DataFrame:
-    owner = np.repeat(np.arange(len(records)), [len(rows) for rows in per_trial])
-    index, onset_ms, duration_ms, x, y = np.concatenate([np.empty((0, 5)), *per_trial]).T
-    width, height, cross = np.array([(*r.image_px, r.starts_on_cross) for r in records]).reshape(-1, 3)[owner].T
-    conditions = list(dict.fromkeys(name for record in records for name in record.conditions))
-    table = trials.iloc[owner].reset_index(drop=True)
-    table = table.assign(index=index.astype(int), onset_ms=onset_ms, duration_ms=duration_ms, x_px=x, y_px=y)
-    table["on_cross"] = (index == 0) & (cross == 1)
-    table["on_image"] = (x >= 0) & (x < width) & (y >= 0) & (y < height)
-    table["scored"] = table["scored"].astype(bool) & ~table["on_cross"]
-    return table[FIXATION_COLUMNS + conditions]
+def _event_columns(
+    shared: dict[str, Any], per_trial: list[Floats], names: list[str]
+) -> tuple[dict[str, Any], NDArray[np.intp]]:
+    """The events' own columns between their trials' key and other columns, and each event's trial."""
+    owner = np.repeat(np.arange(len(per_trial)), [len(rows) for rows in per_trial])
+    values = np.concatenate([np.empty((0, len(EVENT + names))), *per_trial]).T
+    own = dict(zip(EVENT + names, values, strict=True)) | {"index": values[0].astype(int)}
+    return dict.fromkeys(KEY) | own | {name: column[owner] for name, column in shared.items()}, owner
+
+
+def _marked(
+    columns: dict[str, Any], owner: NDArray[np.intp], records: list[TrialRecord], settings: StudySettings
+) -> dict[str, Any]:
+    facts = [(*record.image_px, follows_cross(record, settings.detection)) for record in records]
+    width, height, cross = np.array(facts).reshape(-1, 3)[owner].T
+    on_cross = (columns["index"] == 0) & (cross == 1)
+    marks = {
+        "on_cross": on_cross,
+        "on_image": on_image(columns["x_px"], columns["y_px"], width, height),
+        "scored": columns["scored"] & ~(on_cross & (settings.detection.drop_cross_fixation is not False)),
+    }
+    return {name: columns[name] for name in [*KEY, *EVENT, *FIXATION, "repeat"]} | marks | columns | marks

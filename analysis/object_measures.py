@@ -1,0 +1,86 @@
+"""How much, and how soon, each object or area of interest was looked at."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from gazerig.analysis.study_data import StudyData
+from gazerig.experiments.detection.tables import on_image
+from gazerig.stimuli.outlines import Mask
+
+TRIAL = ["participant", "trial", "repeat"]
+OBJECT = ["image", "object", "name", "area_px"]
+MEASURES = ["fixation_count", "dwell_ms", "first_fixation_ms"]
+
+
+def smallest_object(masks: Iterable[Mask], x_px: ArrayLike, y_px: ArrayLike) -> NDArray[np.intp]:
+    """For each position, the number of the smallest mask that holds it, or -1. Of equals, the first wins."""
+    return _owners(masks, np.asarray(x_px, float), np.asarray(y_px, float))[0]
+
+
+def _owners(
+    masks: Iterable[Mask], x: NDArray[np.float64], y: NDArray[np.float64]
+) -> tuple[NDArray[np.intp], list[int]]:
+    """Also each mask's area, so that no mask has to be kept or drawn twice."""
+    owner, smallest, areas = np.full(len(x), -1), np.full(len(x), np.inf), []
+    for number, mask in enumerate(masks):
+        areas.append(int(np.count_nonzero(mask)))
+        rows = np.flatnonzero(on_image(x, y, mask.shape[1], mask.shape[0]) & (smallest > areas[-1]))
+        rows = rows[mask[y[rows].astype(np.intp), x[rows].astype(np.intp)]]
+        owner[rows], smallest[rows] = number, areas[-1]
+    return owner, areas
+
+
+def object_looks(data: StudyData) -> pd.DataFrame:
+    """One row for every scored trial and every object of its image, looked at or not, with the trial's conditions.
+
+    A fixation belongs to the smallest object that holds it. `object` counts from 0 in the order of the outlines.
+    """
+    trials = data.trials.loc[data.trials["scored"], [*TRIAL, "image", *data.conditions]]
+    fixations = data.fixations.loc[data.fixations["scored"]].reset_index(drop=True)
+    objects, owner = _objects(data, fixations)
+    looks = (
+        fixations.assign(object=owner)
+        .groupby([*TRIAL, "object"], as_index=False)
+        .agg(
+            fixation_count=("x_px", "size"),
+            dwell_ms=("duration_ms", "sum"),
+            first_fixation_ms=("onset_ms", "min"),
+        )
+    )
+    table = trials.merge(objects, on="image").merge(looks, "left", [*TRIAL, "object"])
+    table["fixation_count"] = table["fixation_count"].fillna(0).astype(int)
+    # A table of fixations may have no durations; its dwell times are then unknown, and not zero.
+    untimed = fixations.loc[fixations["duration_ms"].isna(), "participant"].unique()
+    table["dwell_ms"] = table["dwell_ms"].fillna(0).mask(table["participant"].isin(untimed))
+    return table[[*TRIAL, *OBJECT, *MEASURES, *data.conditions]]
+
+
+def object_measures(data: StudyData, looks: pd.DataFrame | None = None) -> pd.DataFrame:
+    """One row for each object, in each combination of conditions that its image was shown in.
+
+    `fixation_count` and `dwell_ms` are means over the scored trials, `first_fixation_ms` is the mean over those in
+    which the object was looked at, and `viewer_share` is the share of the `viewers` who looked at it.
+    """
+    looks = object_looks(data) if looks is None else looks
+    keys = [*OBJECT, *data.conditions]
+    groups = looks.assign(looker=looks["participant"].where(looks["fixation_count"] > 0)).groupby(keys, dropna=False)
+    table = groups[MEASURES].mean()
+    table.insert(0, "viewers", groups["participant"].nunique())
+    table["viewer_share"] = groups["looker"].nunique() / table["viewers"]
+    return table.reset_index()
+
+
+def _objects(data: StudyData, fixations: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.intp]]:
+    """The objects of the scored images, and each fixation's object."""
+    scored = set(data.trials.loc[data.trials["scored"], "image"])
+    sizes = {record.image: record.image_px for session in data.used for record in session.trials}
+    x, y = fixations["x_px"].to_numpy(float), fixations["y_px"].to_numpy(float)
+    by_image, owner, objects = fixations.groupby("image").indices, np.full(len(fixations), -1), []
+    for image in sorted(scored & set(data.study.outlines)):
+        rows, outlines = by_image.get(image, np.empty(0, np.intp)), data.study.outlines[image]
+        owner[rows], areas = _owners((outline.mask(sizes[image]) for outline in outlines), x[rows], y[rows])
+        objects += [(image, number, outline.name, areas[number]) for number, outline in enumerate(outlines)]
+    return pd.DataFrame(objects, columns=OBJECT).astype({"object": int, "area_px": int}), owner

@@ -1,0 +1,20 @@
+"""I-VT: a threshold on velocity (Salvucci and Goldberg 2000)."""
+
+import numpy as np
+
+from gazerig.experiments.detection.trace import Indices, Spans, Trace, joined
+from gazerig.experiments.settings.detection import DetectionSettings
+from gazerig.stimuli.screen import Floats
+
+
+def speed_deg_s(trace: Trace, steps: slice | Indices, window_ms: float) -> Floats:
+    """The speed at these steps between two samples, over a window that is never shorter than the step."""
+    time, length = trace.time_ms, trace.steps_ms[steps]
+    middle, half = time[:-1][steps] + length / 2, np.maximum(length, window_ms) / 2
+    dx, dy = (np.interp(middle + half, time, axis) - np.interp(middle - half, time, axis) for axis in trace.degrees)
+    return np.asarray(np.sqrt(dx**2 + dy**2) * 500 / half)
+
+
+def find_ivt(trace: Trace, settings: DetectionSettings) -> Spans:
+    slow = speed_deg_s(trace, slice(None), settings.ivt_window_ms) < settings.ivt_velocity_deg_s
+    return joined(slow & ~trace.lost)
