@@ -14,6 +14,7 @@ from gazerig.calibration.tracker import SIMULATED
 from gazerig.experiments.detection import validations
 from gazerig.experiments.detection.tables import SessionTables, session_tables
 from gazerig.experiments.detection.trial_samples import labelled_samples, scored_samples
+from gazerig.experiments.store.exclusion import exclusion_reason
 from gazerig.experiments.store.reader import Session, open_sessions
 from gazerig.experiments.store.schema import Header, TrialRecord
 from gazerig.experiments.study import Study, open_study
@@ -143,7 +144,7 @@ class StudyData:
     @cached_property
     def _tables(self) -> dict[Session, SessionTables]:
         settings = self.study.settings
-        return self._each(self._admitted, lambda session: session_tables(session, settings, "", self._objection))
+        return self._each(self._admitted, lambda s: session_tables(s, settings, exclusion_reason(s), self._objection))
 
     def _admit(self, session: Session) -> None:
         if session.header.source in SIMULATED and not self.simulated:

@@ -9,6 +9,7 @@ import pandas as pd
 from gazerig.calibration.binocular import Eyes, combine_eyes
 from gazerig.calibration.samples import SAMPLE, Samples, make_samples
 from gazerig.calibration.tracker import TrackerInfo
+from gazerig.experiments.detection.quality import validity
 from gazerig.experiments.detection.validations import best_eye
 from gazerig.experiments.settings.study import StudySettings
 from gazerig.experiments.store.reader import Session
@@ -64,3 +65,8 @@ def session_samples(session: Session, settings: StudySettings) -> pd.DataFrame:
     gaze = session_gaze(session, settings)
     eyes = {name: gaze.raw[name].copy() for name in EYE_COLUMNS}
     return pd.DataFrame({"time_ms": gaze.time_ms, **eyes, "x_px": gaze.x_px, "y_px": gaze.y_px}, copy=False)
+
+
+def valid_fraction(valid_ms: Floats, onset_ms: float, offset_ms: float, info: TrackerInfo) -> float:
+    """The share of a span without pauses that is not loss, from the sorted times of the valid samples."""
+    return validity(valid_ms, (onset_ms, offset_ms), info, np.empty((0, 2)))[0]

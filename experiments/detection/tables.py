@@ -50,7 +50,8 @@ def session_tables(
     """`exclusion` and `objection` add the caller's reasons against the participant and against single trials."""
     records, (gazes, method) = session.trials, trial_gazes(session, settings)
     reasons = _reasons(records, gazes, settings, objection)
-    exclusion = exclusion or _too_few(records, reasons, settings.quality.min_kept_fraction)
+    if settings.quality.exclude_by_usable_trials:
+        exclusion = exclusion or _too_few(session, reasons, settings.quality.min_usable_trials)
     rows = [
         _trial_row(session.header.participant, record, gaze, reason or (exclusion and PARTICIPANT_EXCLUDED))
         for record, gaze, reason in zip(records, gazes, reasons, strict=True)
@@ -89,10 +90,12 @@ def _reasons(
     return reasons
 
 
-def _too_few(records: list[TrialRecord], reasons: list[str], least: float) -> str:
+def _too_few(session: Session, reasons: list[str], least: float) -> str:
+    records = session.trials
     targets = {record.trial for record in records if record.role == "target"}
+    targets |= {planned["trial"] for planned in session.header.plan if planned["role"] == "target"}
     kept = sum(record.role == "target" and not reason for record, reason in zip(records, reasons, strict=True))
-    return f"{kept} of {len(targets)} target trials are left, under {least:.0%}" if kept < least * len(targets) else ""
+    return f"{kept} of {len(targets)} target trials are usable, under {least:.0%}" if kept < least * len(targets) else ""
 
 
 def _column(name: str) -> str:

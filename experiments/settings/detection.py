@@ -42,7 +42,9 @@ class QualitySettings(Section):
     """A trial is excluded if the mean error of the calibration in force was above this."""
     max_cross_error_deg: float | None = Field(default=None, gt=0)
     """A trial is excluded if gaze was further than this from the cross as the image appeared."""
-    min_kept_fraction: float = Field(default=0, ge=0, le=1)
-    """A participant is excluded if less than this share of their target trials is left."""
+    min_usable_trials: float = Field(default=0.75, ge=0, le=1)
+    """A session in which a smaller share of the target trials is usable gets the verdict `exclude`."""
+    exclude_by_usable_trials: bool = False
+    """Whether analysis excludes such a participant by itself. Otherwise that is the operator's decision."""
     allow_changed_design: bool = False
     """Whether sessions that were recorded under another design than the present one are analysed with the rest."""
