@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from gazerig.experiments.detection.adaptive import find_adaptive
 from gazerig.experiments.detection.idt import find_idt
 from gazerig.experiments.detection.ivt import find_ivt, speed_deg_s
 from gazerig.experiments.detection.trace import Spans, Trace, make_trace, reduce_spans
@@ -17,7 +18,7 @@ from gazerig.stimuli.screen import Floats, Screen
 from gazerig.stimuli.settings import parse_settings
 
 METHODS: dict[str, Callable[[Trace, DetectionSettings], Spans]] = {
-    "adaptive": find_ivt,
+    "adaptive": find_adaptive,
     "ivt": find_ivt,
     "idt": find_idt,
 }
@@ -102,9 +103,7 @@ def _fixation_table(trace: Trace, spans: Spans) -> pd.DataFrame:
 def _saccade_table(trace: Trace, spans: Spans, fixations: pd.DataFrame) -> pd.DataFrame:
     """From one fixation's last sample to the next one's first, if that is brief and no gaze is lost on the way."""
     time, start, end = trace.time_ms, spans[1][:-1], spans[0][1:]
-    gaps = np.flatnonzero(trace.lost)
-    unbroken = np.searchsorted(gaps, start) == np.searchsorted(gaps, end)
-    kept = np.flatnonzero(unbroken & (time[end] - time[start] <= LONGEST_SACCADE_MS))
+    kept = np.flatnonzero(trace.follows_closely(spans, LONGEST_SACCADE_MS))
     start, end, places = start[kept], end[kept], fixations[FIXATION].to_numpy()
     peak = np.empty(0)
     if len(kept):

@@ -8,9 +8,9 @@ from gazerig.stimuli.screen import Floats
 
 
 def speed_deg_s(trace: Trace, steps: slice | Indices, window_ms: float) -> Floats:
-    """The speed at these steps between two samples, over a window that is never shorter than the step."""
+    """The speed at these steps between two samples, over a window, or over the step alone if that nearly fills it."""
     time, length = trace.time_ms, trace.steps_ms[steps]
-    middle, half = time[:-1][steps] + length / 2, np.maximum(length, window_ms) / 2
+    middle, half = time[:-1][steps] + length / 2, np.where(1.5 * length > window_ms, length, window_ms) / 2
     dx, dy = (np.interp(middle + half, time, axis) - np.interp(middle - half, time, axis) for axis in trace.degrees)
     return np.asarray(np.sqrt(dx**2 + dy**2) * 500 / half)
 

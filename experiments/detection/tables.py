@@ -95,7 +95,9 @@ def _too_few(session: Session, reasons: list[str], least: float) -> str:
     targets = {record.trial for record in records if record.role == "target"}
     targets |= {planned["trial"] for planned in session.header.plan if planned["role"] == "target"}
     kept = sum(record.role == "target" and not reason for record, reason in zip(records, reasons, strict=True))
-    return f"{kept} of {len(targets)} target trials are usable, under {least:.0%}" if kept < least * len(targets) else ""
+    return (
+        f"{kept} of {len(targets)} target trials are usable, under {least:.0%}" if kept < least * len(targets) else ""
+    )
 
 
 def _column(name: str) -> str:

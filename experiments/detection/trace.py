@@ -41,6 +41,12 @@ class Trace:
         """For each step between two samples, whether it is too long to lie within a fixation."""
         return self.steps_ms > max(self.max_gap_ms, 1.5 * self.period_ms)
 
+    def follows_closely(self, spans: Spans, within_ms: float) -> NDArray[np.bool_]:
+        """For each stretch but the last, whether the next begins this soon, with no gaze lost on the way."""
+        end, start, gaps = spans[1][:-1], spans[0][1:], np.flatnonzero(self.lost)
+        unbroken = np.searchsorted(gaps, end) == np.searchsorted(gaps, start)
+        return np.asarray(unbroken & (self.time_ms[start] - self.time_ms[end] <= within_ms))
+
 
 def make_trace(time_ms: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen, max_gap_ms: float) -> Trace:
     """A NaN and an absent row mean the same. Samples that share a time stamp are averaged."""

@@ -20,7 +20,7 @@ class DetectionSettings(Section):
     ivt_velocity_deg_s: float = Field(default=30, gt=0)
     """For "ivt": gaze is fixating while it is slower than this,"""
     ivt_window_ms: float = Field(default=20, ge=0, le=1000)
-    """measured over this time, or from sample to sample where they are further apart."""
+    """measured over this time, or from sample to sample where they are nearly that far apart, or further."""
     idt_dispersion_deg: float = Field(default=1.0, gt=0)
     """For "idt": gaze is fixating while its horizontal plus its vertical range is at most this,"""
     idt_window_ms: float = Field(default=100, gt=0, le=10_000)

@@ -1,0 +1,1 @@
+"""Trains the adaptive fixation detector: `python -m benchmarks.training.fixations`."""
