@@ -1,16 +1,43 @@
 """The rig: what belongs to this computer and not to a study."""
 
 import os
+from collections.abc import Mapping
+from ipaddress import IPv4Address
 from pathlib import Path
+from typing import Any, Literal
 
 from platformdirs import user_config_path
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.files import replacing
 from gazerig.stimuli.screen import Screen, Size
-from gazerig.stimuli.settings import Section, load_settings
+from gazerig.stimuli.settings import Section, load_settings, parse_settings, settings_text
 
 STAND_IN_SCREEN = Screen((1920, 1080), (487, 274), 700)
+SMALLEST_SIDE_MM = 80
+NEAREST_MM = 200
+
+
+class EyeXSettings(Section):
+    library: Path | None = None
+    """Tobii's TobiiGazeCore64.dll (both eyes), or its tobii_stream_engine.dll (one combined gaze point)."""
+
+
+class TobiiSettings(Section):
+    device: str | None = None
+    """A serial number, or an address such as tobii-prp://TPSP1-010. Left out, it is the only tracker found."""
+    rate_hz: PositiveFloat | None = None
+    """Left out, the tracker keeps the rate that it has."""
+    licence_file: Path | None = None
+    """For a model that needs one."""
+
+
+class EyeLinkSettings(Section):
+    address: IPv4Address | None = None
+    """The Host PC's address: 100.1.1.1, unless your lab changed it."""
+    eyes: Literal["left", "right", "both"] = "right"
+    rate_hz: Literal[250, 500, 1000, 2000] = 500
 
 
 class Rig(Section):
@@ -26,6 +53,27 @@ class Rig(Section):
     """The tracker used when `gazerig run` names none."""
     microphone: str | None = None
     """Part of the name of the sound input. Left out, it is the system's default."""
+    lsl: bool = False
+    """Whether markers and gaze are offered to the local network as Lab Streaming Layer outlets."""
+    eyex: EyeXSettings = EyeXSettings()
+    tobii: TobiiSettings = TobiiSettings()
+    eyelink: EyeLinkSettings = EyeLinkSettings()
+
+    @model_validator(mode="after")
+    def _measures_are_plausible(self) -> "Rig":
+        """A slip here would make every angle wrong, and nothing later could show it."""
+        (width, height), (columns, rows) = self.screen_mm, self.screen_px
+        if min(width, height) < SMALLEST_SIDE_MM or self.distance_mm < NEAREST_MM:
+            raise ValueError(
+                f"A screen of {width:g}x{height:g} mm at {self.distance_mm:g} mm is too small or too near. "
+                "Give millimetres, not centimetres or inches"
+            )
+        if not 0.9 < (width / height) / (columns / rows) < 1.1:
+            raise ValueError(
+                f"A screen of {width:g}x{height:g} mm is not the shape of {columns}x{rows} pixels. "
+                "Measure the width and height of the picture, without the frame"
+            )
+        return self
 
     @property
     def screen(self) -> Screen:
@@ -36,9 +84,27 @@ def config_folder() -> Path:
     return Path(os.environ.get("GAZERIG_CONFIG") or user_config_path("gazerig", appauthor=False))
 
 
+def rig_path() -> Path:
+    return config_folder() / "rig.toml"
+
+
 def load_rig() -> Rig | None:
-    path = config_folder() / "rig.toml"
-    return load_settings(Rig, path) if path.exists() else None
+    return load_settings(Rig, rig_path()) if rig_path().exists() else None
+
+
+def save_rig(rig: Rig) -> Path:
+    with replacing(rig_path()) as draft:
+        draft.write_text(settings_text(rig), "utf-8")
+    return rig_path()
+
+
+def updated_rig(rig: Rig | None, changes: Mapping[str, Any]) -> Rig:
+    """A rig with these settings changed. One inside a table is named like `eyelink.address`."""
+    values = rig.model_dump() if rig else {}
+    for name, value in changes.items():
+        table, _, setting = name.rpartition(".")
+        (values.setdefault(table, {}) if table else values)[setting] = value
+    return parse_settings(Rig, values, "The rig")
 
 
 def screen_of_window(window_px: Size, rig: Rig | None) -> Screen:

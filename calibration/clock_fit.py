@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,9 @@ from numpy.typing import ArrayLike
 
 from gazerig.stimuli.screen import Floats
 
-WINDOW_MS = 5000.0
+LIKELY_DRIFT = 100e-6
+"""How far two quartz clocks tend to disagree. A few seconds of data cannot show more, so the fit is held to it."""
+TIMING_NOISE_MS = 0.1
 
 
 class ClockPair(NamedTuple):
@@ -29,6 +32,7 @@ class ClockFit:
     offset_ms: float = 0.0
     drift: float = 0.0
     residual_ms: float = 0.0
+    """How far the least delayed pairs lie from the line."""
 
     def to_host(self, device_ms: ArrayLike) -> Floats:
         device = np.asarray(device_ms, float)
@@ -36,21 +40,49 @@ class ClockFit:
 
 
 def fit_clock(pairs: Sequence[ClockPair]) -> ClockFit:
-    """A line through the least delayed pair of each few seconds. Time requests outrank arrivals."""
+    """Time requests outrank arrivals, which include the tracker's unknown constant latency."""
     if not pairs:
         return ClockFit()
-    device, host, delay = np.array(pairs, float).T
-    requested = np.isfinite(delay)
+    table = np.array(pairs, float)
+    requested = np.isfinite(table[:, 2])
+    device, host, round_trip = (table[requested] if requested.any() else table).T
+    origin = float(device.min())
     if requested.any():
-        device, host, delay = device[requested], host[requested], delay[requested]
-    else:
-        delay = host - device
-    origin = float(device[0])
-    window = (device - origin) // WINDOW_MS
-    order = np.lexsort((delay, window))
-    best = order[np.unique(window[order], return_index=True)[1]]
-    elapsed, offset = device[best] - origin, (host - device)[best]
-    if len(best) < 4:
-        return ClockFit(origin, float(offset[delay[best].argmin()]))
-    drift, intercept = np.polyfit(elapsed, offset, 1)
-    return ClockFit(origin, float(intercept), float(drift), float(np.std(offset - drift * elapsed)))
+        return ClockFit(origin, *_through_quickest(device - origin, host - device, round_trip))
+    return ClockFit(origin, *_under_arrivals(device - origin, host - device))
+
+
+def _through_quickest(elapsed: Floats, offset: Floats, round_trip: Floats) -> tuple[float, float, float]:
+    """Weighted least squares. A request can be out by half of whatever its round trip took above the quickest."""
+    weight = 1 / ((round_trip - round_trip.min()) / 2 + TIMING_NOISE_MS) ** 2
+    mean_elapsed, mean_offset = np.average([elapsed, offset], axis=1, weights=weight)
+    x, y = elapsed - mean_elapsed, offset - mean_offset
+    drift = (weight * x * y).sum() / ((weight * x * x).sum() + LIKELY_DRIFT**-2)
+    residual = np.sqrt(np.average((y - drift * x) ** 2, weights=weight))
+    return float(mean_offset - drift * mean_elapsed), float(drift), float(residual)
+
+
+def _under_arrivals(elapsed: Floats, offset: Floats) -> tuple[float, float, float]:
+    """The line closest to the arrivals that none of them is below: a sample can be late, but never early."""
+    drift = _envelope_slope(elapsed, offset)
+    height = offset - drift * elapsed
+    residual = float(np.quantile(height, 0.25) - height.min())
+    # Over a short span, the drift that two clocks can really have is small beside the scatter of the arrivals.
+    credible = (LIKELY_DRIFT * elapsed.max()) ** 2
+    drift *= credible / (credible + residual**2 + TIMING_NOISE_MS**2)
+    drift = float(np.clip(drift, -5 * LIKELY_DRIFT, 5 * LIKELY_DRIFT))
+    return float((offset - drift * elapsed).min()), drift, residual
+
+
+def _envelope_slope(elapsed: Floats, offset: Floats) -> float:
+    """The slope of the lower convex hull at the mean time (Moon, Skelly and Towsley 1999)."""
+    hull: list[tuple[float, float]] = []
+    for x, y in sorted(zip(elapsed.tolist(), offset.tolist(), strict=True)):
+        while len(hull) > 1:
+            (x0, y0), (x1, y1) = hull[-2:]
+            if (y1 - y0) * (x - x0) < (y - y0) * (x1 - x0):
+                break
+            hull.pop()
+        hull.append((x, y))
+    middle = elapsed.mean()
+    return next(((y1 - y0) / (x1 - x0) for (x0, y0), (x1, y1) in pairwise(hull) if x0 <= middle < x1), 0.0)

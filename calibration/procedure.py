@@ -1,75 +1,105 @@
 """Calibrating and validating, the same for every tracker."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import asdict
+from typing import Protocol, runtime_checkable
 
-from gazerig.calibration.operators import STOP, Choice, Question
+from gazerig.calibration.attempts import Attempt, Attempts
+from gazerig.calibration.operators import Choice
+from gazerig.calibration.positioning import position_head
 from gazerig.calibration.settings import CalibrationSettings
 from gazerig.calibration.stage import Stage
+from gazerig.calibration.targets import CALIBRATED_SHARE, VALIDATED_SHARE, attract, measure, place_targets
 from gazerig.calibration.tracker import PointCalibration
-from gazerig.calibration.validation import Validation, judge, measure_point
-from gazerig.stimuli.scenes import target_scene
-from gazerig.stimuli.screen import Point
+from gazerig.calibration.validation import Validation, judge
 
-CALIBRATION_POINTS = [(x, y) for y in (0.1, 0.5, 0.9) for x in (0.1, 0.5, 0.9)]
-VALIDATION_POINTS = [(0.3, 0.25), (0.72, 0.3), (0.25, 0.7), (0.7, 0.75)]
-TARGET_RADIUS_DEG = 0.3
-SETTLE_MS = 800.0
-MEASURE_MS = 600.0
-UNATTENDED_ATTEMPTS = 3
+CALIBRATE_AGAIN = Choice("recalibrate", "Calibrate again", "r")
+VALIDATE_AGAIN = Choice("recalibrate", "Validate again, after calibrating in the tracker's own software", "r")
+
+
+@runtime_checkable
+class LeadsCalibration(Protocol):
+    """A tracker that chooses and paces the targets itself, and has us draw them."""
+
+    def set_up_camera(self, stage: Stage) -> None: ...
+
+    def lead_calibration(self, stage: Stage, settings: CalibrationSettings) -> bool:
+        """False if it gave no calibration."""
 
 
 def calibrate(stage: Stage, settings: CalibrationSettings, rng: random.Random) -> None:
-    """Calibrate and validate until the operator accepts. A replay cannot look at targets, and is left alone."""
-    if not isinstance(stage.tracker, PointCalibration):
+    """Position, calibrate and validate until the operator accepts. A replay cannot look at targets."""
+    if stage.info.source == "replay":
         return
-    attempt = 0
-    while True:
-        attempt += 1
-        stage.tracker.begin_calibration()
-        try:
-            for target in _looked_at(stage, CALIBRATION_POINTS, rng):
-                stage.tracker.collect(target)
-            computed = stage.tracker.compute()
-        finally:
-            stage.tracker.end_calibration()
-        stage.log("calibration", computed=computed)
-        validation = validate(stage, settings, rng)
-        if stage.ask(_review(validation, attempt)).choice == "accept":
-            stage.log("calibration_accepted", **asdict(validation))
-            return
+    tracker, attempts = stage.tracker, Attempts(settings, stage.screen.size_px)
+    again = CALIBRATE_AGAIN if isinstance(tracker, PointCalibration | LeadsCalibration) else VALIDATE_AGAIN
+    choice, chosen = again.name, tuple[int, ...]()
+    # Leaving the tracker's calibration mode forgets the collected points, so it stays open for a redo.
+    with ExitStack() as mode:
+        while choice != "accept":
+            if choice != "redo":
+                mode.close()
+            if choice == "best":
+                _go_back(stage, attempts)
+            else:
+                if choice == "redo":
+                    calibration = _collect(stage, settings, rng, chosen or attempts.worst_points)
+                else:
+                    calibration = _calibrate_afresh(stage, settings, rng, mode)
+                attempts.add(Attempt(validate(stage, settings, rng), calibration))
+            can_redo = isinstance(tracker, PointCalibration) and choice != "best"
+            answer = stage.ask(attempts.review(again, can_redo=can_redo))
+            choice, chosen = answer.choice, getattr(answer, "points", ())
+    stage.log("calibration_accepted", attempt=attempts.current + 1, **asdict(attempts.validation))
 
 
 def validate(stage: Stage, settings: CalibrationSettings, rng: random.Random) -> Validation:
-    """Measure each eye's error at targets that the calibration did not use."""
-    points = []
-    for target in _looked_at(stage, VALIDATION_POINTS, rng):
-        start_ms = stage.clock.now_ms()
-        stage.wait(MEASURE_MS)
-        samples = stage.samples_between(start_ms, start_ms + MEASURE_MS)
-        points += [measure_point(samples, eye, target, stage.screen) for eye in stage.info.signals]
-    validation = judge(points, settings)
+    """Measure each eye's data quality at targets shown in a random order."""
+    targets, points = list(enumerate(place_targets(settings.points, VALIDATED_SHARE, stage.screen))), []
+    for index, target in rng.sample(targets, len(targets)):
+        attract(stage, target, settings.settle_ms)
+        points += measure(stage, index, target, settings)
+    validation = judge(sorted(points, key=lambda point: point.index), settings)
     stage.log("validation", **asdict(validation))
     return validation
 
 
-def _looked_at(stage: Stage, fractions: Sequence[Point], rng: random.Random) -> Iterator[Point]:
-    """Show the targets in a random order, yielding each once the eyes have had time to settle on it."""
-    width, height = stage.screen.size_px
-    for x, y in rng.sample(fractions, len(fractions)):
-        target = x * width, y * height
-        stage.show(target_scene(target, TARGET_RADIUS_DEG * stage.screen.px_per_degree, stage.background))
-        stage.wait(SETTLE_MS)
-        yield target
+def _calibrate_afresh(stage: Stage, settings: CalibrationSettings, rng: random.Random, mode: ExitStack) -> bytes | None:
+    tracker = stage.tracker
+    position_head(stage)
+    if isinstance(tracker, LeadsCalibration):
+        tracker.set_up_camera(stage)
+        stage.log("calibration", computed=tracker.lead_calibration(stage, settings), targets=settings.points)
+    elif isinstance(tracker, PointCalibration):
+        tracker.begin_calibration()
+        mode.callback(tracker.end_calibration)
+        return _collect(stage, settings, rng, None)
+    return None
 
 
-def _review(validation: Validation, attempt: int) -> Question:
-    again = Choice("recalibrate", "Calibrate again", "r")
-    if validation.passed:
-        text = f"The calibration passed: {validation.describe()}."
-        return Question("calibration", text, (Choice("accept", "Accept", "space"), again, STOP), "accept")
-    override = Choice("accept", "Accept it although it failed", "o", needs_reason=True)
-    text = f"The calibration failed: {validation.describe()}."
-    unattended = "recalibrate" if attempt < UNATTENDED_ATTEMPTS else "stop"
-    return Question("calibration", text, (again, override, STOP), unattended)
+def _collect(
+    stage: Stage, settings: CalibrationSettings, rng: random.Random, redone: Sequence[int] | None
+) -> bytes | None:
+    """Calibrate on every target, or replace what was collected at some."""
+    tracker, targets = stage.tracker, place_targets(settings.points, CALIBRATED_SHARE, stage.screen)
+    assert isinstance(tracker, PointCalibration)
+    if redone:
+        targets = [targets[index] for index in redone]
+        for target in targets:
+            tracker.discard(target)
+    for target in rng.sample(targets, len(targets)):
+        attract(stage, target, settings.settle_ms)
+        tracker.collect(target)
+    calibration = tracker.compute()
+    stage.log("calibration", computed=calibration is not None, targets=len(targets))
+    return calibration
+
+
+def _go_back(stage: Stage, attempts: Attempts) -> None:
+    calibration = attempts.made[attempts.best].calibration
+    assert isinstance(stage.tracker, PointCalibration)
+    assert calibration is not None
+    stage.tracker.restore(calibration)
+    attempts.current = attempts.best

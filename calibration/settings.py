@@ -1,12 +1,24 @@
 """The `[calibration]` table of study.toml."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from gazerig.stimuli.settings import Section
 
 
 class CalibrationSettings(Section):
+    points: Literal[5, 9, 13] = 9
+    """How many targets are calibrated, and validated: 5, 9 or 13."""
+    settle_ms: float = Field(default=700.0, ge=100, le=10_000)
+    """How long the eyes have to reach a target."""
+    measure_ms: float = Field(default=500.0, ge=100, le=5000)
+    """How long gaze is then measured, in a validation or a drift check."""
     max_mean_error_deg: float = Field(default=1.0, gt=0)
     """A validation passes if the mean error over its points is at most this,"""
     max_point_error_deg: float = Field(default=1.5, gt=0)
-    """and no point's error is above this."""
+    """no point's error is above this,"""
+    max_point_loss_percent: float = Field(default=80.0, ge=0, lt=100)
+    """and no point lost more of its samples than this."""
+    max_drift_deg: float = Field(default=1.5, gt=0)
+    """A drift check passes if each eye is this close to the target."""

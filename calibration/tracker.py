@@ -56,14 +56,43 @@ class ListsEyeEvents(Protocol):
 
 @runtime_checkable
 class PointCalibration(Protocol):
-    """A tracker that we calibrate by showing it targets one at a time."""
+    """A tracker that we calibrate by showing it targets one at a time. It keeps sampling throughout."""
 
-    def begin_calibration(self) -> None: ...
+    def begin_calibration(self) -> None:
+        """Start with no targets collected."""
 
     def collect(self, target: Point) -> None:
         """The participant is looking at this target now."""
 
-    def compute(self) -> bool:
-        """Apply what was collected; False if that was too little."""
+    def discard(self, target: Point) -> None:
+        """Forget what was collected at this target."""
 
-    def end_calibration(self) -> None: ...
+    def compute(self) -> bytes | None:
+        """Apply what was collected, and return the calibration; None if that was too little."""
+
+    def end_calibration(self) -> None:
+        """It is safe to call on a lost connection."""
+
+    def restore(self, calibration: bytes) -> None:
+        """Go back to what `compute` once returned. It is called after `end_calibration`."""
+
+
+@runtime_checkable
+class CorrectsDrift(Protocol):
+    def correct_drift(self, target: Point) -> bool:
+        """Shift the calibration so that gaze is now on this target. False if the tracker refused."""
+
+
+@dataclass(frozen=True)
+class EyePosition:
+    """Where an eye is in the tracker's field of view: 0 to 1 from the top left, as in a mirror."""
+
+    x: float
+    y: float
+    distance_mm: float
+
+
+@runtime_checkable
+class SeesHead(Protocol):
+    def eye_positions(self) -> Mapping[str, EyePosition]:
+        """By `left` and `right`, the eyes that are seen now."""

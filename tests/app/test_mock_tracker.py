@@ -36,7 +36,7 @@ def test_the_eyex_profile_has_the_timing_and_losses_of_real_logs(tmp_path):
 
 def test_calibrating_corrects_the_error(study):
     raw, calibrated = virtual_stage(), virtual_stage()
-    raw.tracker.compute = lambda: True
+    raw.tracker.compute = lambda: b""
     before, after = (
         next(event.data for event in record(study, stage, name).events if event.kind == "validation")
         for name, stage in (("raw", raw), ("calibrated", calibrated))

@@ -45,7 +45,8 @@ class Participant:
 
     def see(self, scene: Scene, onset_ms: float) -> None:
         self._advance(onset_ms)
-        if scene != self._scene:
+        same_target = scene.look_at is not None and scene.look_at == self._scene.look_at
+        if scene != self._scene and not same_target:
             self._scene = scene
             self._next_look_ms = max(onset_ms + self._rng.uniform(160, 240), self._since_ms + 120)
 

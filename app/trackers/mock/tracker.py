@@ -1,5 +1,6 @@
 """The simulated tracker: it measures the simulated participant with all the faults of its profile."""
 
+import math
 import random
 
 import numpy as np
@@ -9,8 +10,9 @@ from gazerig.app.trackers.mock.profiles import EYEX, Profile
 from gazerig.calibration.clock_fit import ClockPair
 from gazerig.calibration.listener import Listener
 from gazerig.calibration.samples import Samples, make_samples
-from gazerig.calibration.tracker import TrackerInfo
+from gazerig.calibration.tracker import ConnectionLostError, EyePosition, TrackerInfo
 from gazerig.stimuli.clock import Clock
+from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.scenes import Scene
 from gazerig.stimuli.screen import Floats, Point, Screen
 
@@ -27,13 +29,28 @@ class MockTracker(Listener):
     def __init__(self, clock: Clock, profile: Profile = EYEX, seed: str = "") -> None:
         self._clock, self._profile, self._seed = clock, profile, seed
         self._rng = np.random.default_rng(random.Random(seed).getrandbits(64))
+        self._pulled_ms = self._plugged_ms = math.inf
+
+    def pull_cable(self, at_ms: float | None = None, for_ms: float = math.inf) -> None:
+        """Lose the connection at this host time, or now."""
+        self._pulled_ms = self._clock.now_ms() if at_ms is None else at_ms
+        self._plugged_ms = self._pulled_ms + for_ms
+
+    def plug_in(self) -> None:
+        self._plugged_ms = self._clock.now_ms()
 
     def open(self, screen: Screen) -> TrackerInfo:
+        """As after a power cut, the clock and the calibration start afresh. The participant stays."""
         profile, rng, eyes = self._profile, self._rng, len(self._profile.eyes)
+        if self._clock.now_ms() >= self._plugged_ms:
+            self._pulled_ms = self._plugged_ms = math.inf
+        if self._clock.now_ms() >= self._pulled_ms:
+            raise UserError("The simulated tracker does not answer. Plug its cable in.")
         self._screen = screen
         self._opened_ms = self._planned_ms = self._clock.now_ms()
         self._device_origin_ms = rng.uniform(1e6, 1e8)
-        self.participant = Participant(screen, self._seed, self._opened_ms, profile.blinks_per_fixation)
+        if not hasattr(self, "participant"):
+            self.participant = Participant(screen, self._seed, self._opened_ms, profile.blinks_per_fixation)
         self._ticks = np.empty((0, 1 + 2 * eyes))
         self._gain = 1 + rng.uniform(-0.03, 0.03, (eyes, 2)) * profile.miscalibration_deg
         self._offset_px = self._directions(eyes) * profile.miscalibration_deg * screen.px_per_degree
@@ -43,15 +60,21 @@ class MockTracker(Listener):
         name = f"Simulated participant ({profile.name})"
         return TrackerInfo(name, "mock", 1000 / profile.tick_ms, profile.eyes, profile.loss_gap_ms)
 
+    def slip(self, x_deg: float, y_deg: float) -> None:
+        """From now on gaze is off by this much more, as when a headband moves."""
+        self._offset_px = self._offset_px + np.array([x_deg, y_deg]) * self._screen.px_per_degree
+
     def on_scene(self, scene: Scene, onset_ms: float) -> None:
         if hasattr(self, "participant"):
             self.participant.see(scene, onset_ms)
 
     def drain(self) -> Samples:
-        return self._measure_until(self._clock.now_ms() - self._profile.latency_ms)
+        if self._clock.now_ms() >= self._pulled_ms:
+            raise ConnectionLostError("the simulated tracker's cable was pulled")
+        return self.close()
 
     def close(self) -> Samples:
-        return self._measure_until(self._clock.now_ms())
+        return self._measure_until(min(self._clock.now_ms(), self._pulled_ms) - self._profile.latency_ms)
 
     def request_time(self) -> ClockPair | None:
         now_ms = self._clock.now_ms()
@@ -60,28 +83,51 @@ class MockTracker(Listener):
     def device_ms(self, host_ms: Floats) -> Floats:
         return self._device_origin_ms + (host_ms - self._opened_ms) * (1 + self._profile.clock_skew_ppm * 1e-6)
 
+    def eye_positions(self) -> dict[str, EyePosition]:
+        """The participant sits well, and sways a little."""
+        sway = math.sin(self._clock.now_ms() / 900)
+        x, y, distance_mm = 0.5 + 0.02 * sway, 0.5 + 0.01 * sway, self._screen.distance_mm + 8 * sway
+        return {eye: EyePosition(x + (-0.09 if eye == "left" else 0.09), y, distance_mm) for eye in self._profile.eyes}
+
     def begin_calibration(self) -> None:
         self._readings = {}
 
     def collect(self, target: Point) -> None:
-        profile = self._profile
-        time_ms = self._clock.now_ms() - np.arange(0, COLLECT_MS, profile.tick_ms)[::-1]
-        raw = self._uncalibrated(time_ms)
-        raw = raw[np.isfinite(raw).all(axis=(1, 2))]
-        if len(raw):
-            noise = np.random.default_rng(random.Random(f"{self._seed}{target}").getrandbits(64)).normal(size=raw.shape)
-            self._readings[target] = (raw + noise * profile.noise_deg * self._screen.px_per_degree).mean(axis=0)
+        if (reading := self._reading(target)) is not None:
+            self._readings[target] = reading
 
-    def compute(self) -> bool:
+    def discard(self, target: Point) -> None:
+        self._readings.pop(target, None)
+
+    def compute(self) -> bytes | None:
         if len(self._readings) < 3:
-            return False
+            return None
         targets, readings = np.array(list(self._readings)), np.array(list(self._readings.values()))
         for eye, seen in enumerate(readings.transpose(1, 0, 2)):
             self._correction[eye] = np.linalg.lstsq(np.c_[seen, np.ones(len(seen))], targets)[0]
-        return True
+        return self._correction.tobytes()
 
     def end_calibration(self) -> None:
         pass
+
+    def restore(self, calibration: bytes) -> None:
+        self._correction = np.frombuffer(calibration).reshape(self._correction.shape).copy()
+
+    def correct_drift(self, target: Point) -> bool:
+        if (reading := self._reading(target)) is None:
+            return False
+        self._correction[:, 2] = np.array(target) - np.einsum("ea,eab->eb", reading, self._correction[:, :2])
+        return True
+
+    def _reading(self, target: Point) -> Floats | None:
+        """Each eye's mean uncalibrated position over the last moment."""
+        profile = self._profile
+        raw = self._uncalibrated(self._clock.now_ms() - np.arange(0, COLLECT_MS, profile.tick_ms)[::-1])
+        raw = raw[np.isfinite(raw).all(axis=(1, 2))]
+        if not len(raw):
+            return None
+        noise = np.random.default_rng(random.Random(f"{self._seed}{target}").getrandbits(64)).normal(size=raw.shape)
+        return np.asarray((raw + noise * profile.noise_deg * self._screen.px_per_degree).mean(axis=0))
 
     def _directions(self, count: int) -> Floats:
         angle = self._rng.uniform(0, 2 * np.pi, count)

@@ -1,0 +1,91 @@
+"""The attempts at one calibration: which is best, which points are worst, and what the operator is asked."""
+
+import math
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+from gazerig.calibration.operators import STOP, Choice, Question
+from gazerig.calibration.settings import CalibrationSettings
+from gazerig.calibration.validation import Validation, eye_name
+from gazerig.stimuli.screen import Size
+
+UNATTENDED_ATTEMPTS = 3
+
+
+@dataclass(frozen=True)
+class Attempt:
+    validation: Validation
+    calibration: bytes | None
+    """What the tracker needs to go back to it, if it can."""
+
+
+@dataclass
+class Attempts:
+    settings: CalibrationSettings
+    screen_px: Size
+    made: list[Attempt] = field(default_factory=list)
+    current: int = 0
+    """The one that the tracker is using."""
+
+    def add(self, attempt: Attempt) -> None:
+        self.current = len(self.made)
+        self.made.append(attempt)
+
+    @property
+    def validation(self) -> Validation:
+        return self.made[self.current].validation
+
+    @property
+    def best(self) -> int:
+        """A pass beats a failure; then come the fewest points without gaze, and the least error."""
+
+        def rank(number: int) -> tuple[bool, int, float]:
+            validation = self.made[number].validation
+            errors = [point.error_deg(self.settings) for point in validation.points]
+            return not validation.passed, errors.count(math.inf), sum(filter(math.isfinite, errors))
+
+        return min(range(len(self.made)), key=rank)
+
+    @property
+    def worst_points(self) -> list[int]:
+        """The targets where an eye is above a limit, or else the single worst."""
+        errors = [(point.error_deg(self.settings), point.index) for point in self.validation.points]
+        limit = min(self.settings.max_mean_error_deg, self.settings.max_point_error_deg)
+        return sorted({index for error, index in errors if error > limit} or {max(errors)[1]})
+
+    def review(self, again: Choice, *, can_redo: bool) -> Question:
+        choices = [again]
+        if can_redo:
+            count = len(self.worst_points)
+            choices.append(Choice("redo", "Redo the worst " + (f"{count} points" if count > 1 else "point"), "w"))
+        best = self.made[self.best]
+        if self.best != self.current and best.calibration is not None:
+            choices.append(Choice("best", f"Go back to attempt {self.best + 1} ({best.validation.describe()})", "b"))
+        if self.validation.passed:
+            choices, unattended = [Choice("accept", "Accept", "space"), *choices], "accept"
+        else:
+            choices.append(Choice("accept", "Accept it although it failed", "o", needs_reason=True))
+            unattended = again.name if len(self.made) < UNATTENDED_ATTEMPTS else "stop"
+        return Question("calibration", self._verdict(), (*choices, STOP), unattended, self._detail())
+
+    def _verdict(self) -> str:
+        validation, settings = self.validation, self.settings
+        worst = max(validation.points, key=lambda point: point.error_deg(settings))
+        error = worst.error_deg(settings)
+        return (
+            f"The calibration {'passed' if validation.passed else 'failed'}: {validation.describe()}.\n"
+            f"At the worst point the {eye_name(worst.eye)} was "
+            f"{'not seen' if math.isinf(error) else f'{error:.2f} degrees off'}. "
+            f"The limits are {settings.max_mean_error_deg:g} on average and {settings.max_point_error_deg:g} at a point."
+        )
+
+    def _detail(self) -> dict[str, Any]:
+        return {
+            "attempts": [asdict(attempt.validation) for attempt in self.made],
+            "current": self.current,
+            "best": self.best,
+            "worst": self.worst_points,
+            "screen_px": self.screen_px,
+            "max_mean_error_deg": self.settings.max_mean_error_deg,
+            "max_point_error_deg": self.settings.max_point_error_deg,
+        }

@@ -1,0 +1,49 @@
+"""Where the targets are, how one is shown, and measuring gaze at it."""
+
+from gazerig.calibration.settings import CalibrationSettings
+from gazerig.calibration.stage import Stage
+from gazerig.calibration.validation import PointQuality, measure_target
+from gazerig.stimuli.scenes import target_scene
+from gazerig.stimuli.screen import Point, Screen
+
+# Layouts run from -1 to 1 about the centre of the screen.
+FIVE = [(-1.0, -1.0), (1.0, -1.0), (0.0, 0.0), (-1.0, 1.0), (1.0, 1.0)]
+NINE = [(x, y) for y in (-1.0, 0.0, 1.0) for x in (-1.0, 0.0, 1.0)]
+LAYOUTS = {5: FIVE, 9: NINE, 13: NINE + [(x / 2, y / 2) for x, y in FIVE if x]}
+CALIBRATED_SHARE = 0.8
+VALIDATED_SHARE = 0.6
+"""Validation uses new places, but each stands for one calibration target, which can then be redone."""
+
+RADIUS_DEG = 0.3
+FIRST_RADIUS_DEG = 0.9
+FRAMES_PER_SECOND = 30
+DELIVERY_MS = 60.0
+"""Time for the last samples of a measurement to arrive."""
+
+
+def place_targets(count: int, share: float, screen: Screen) -> list[Point]:
+    """Spread over this share of the screen's width and height."""
+    centre_x, centre_y = screen.center_px
+    return [(centre_x * (1 + share * x), centre_y * (1 + share * y)) for x, y in LAYOUTS[count]]
+
+
+def draw_target(stage: Stage, target: Point, progress: float = 1.0, at_ms: float | None = None) -> float:
+    """A disc that shrinks as `progress` goes from 0 to 1, drawing the eyes to its centre."""
+    radius_deg = RADIUS_DEG + (FIRST_RADIUS_DEG - RADIUS_DEG) * (1 - min(progress, 1.0)) ** 2
+    return stage.show(target_scene(target, radius_deg * stage.screen.px_per_degree, stage.background), at_ms)
+
+
+def attract(stage: Stage, target: Point, settle_ms: float) -> None:
+    """Show a target until the eyes have had time to settle on it."""
+    start_ms = shown_ms = draw_target(stage, target, 0.0)
+    while (due_ms := shown_ms + 1000 / FRAMES_PER_SECOND) < start_ms + settle_ms:
+        shown_ms = max(due_ms, draw_target(stage, target, (due_ms - start_ms) / settle_ms, due_ms))
+    stage.wait(start_ms + settle_ms - stage.clock.now_ms())
+
+
+def measure(stage: Stage, index: int, target: Point, settings: CalibrationSettings) -> list[PointQuality]:
+    """Each eye's quality at the target that is being looked at."""
+    start_ms = stage.clock.now_ms()
+    stage.wait(settings.measure_ms + DELIVERY_MS)
+    samples = stage.samples_between(start_ms, start_ms + settings.measure_ms)
+    return measure_target(samples, settings.measure_ms, index, target, stage.screen, stage.info)
