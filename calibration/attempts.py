@@ -76,7 +76,7 @@ class Attempts:
             f"The calibration {'passed' if validation.passed else 'failed'}: {validation.describe()}.\n"
             f"At the worst point the {eye_name(worst.eye)} was "
             f"{'not seen' if math.isinf(error) else f'{error:.2f} degrees off'}. "
-            f"The limits are {settings.max_mean_error_deg:g} on average and {settings.max_point_error_deg:g} at a point."
+            f"Limits: {settings.max_mean_error_deg:g} on average, {settings.max_point_error_deg:g} at a point."
         )
 
     def _detail(self) -> dict[str, Any]:

@@ -51,7 +51,7 @@ def calibrate(stage: Stage, settings: CalibrationSettings, rng: random.Random) -
                 attempts.add(Attempt(validate(stage, settings, rng), calibration))
             can_redo = isinstance(tracker, PointCalibration) and choice != "best"
             answer = stage.ask(attempts.review(again, can_redo=can_redo))
-            choice, chosen = answer.choice, getattr(answer, "points", ())
+            choice, chosen = answer.choice, answer.points
     stage.log("calibration_accepted", attempt=attempts.current + 1, **asdict(attempts.validation))
 
 
