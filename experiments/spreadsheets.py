@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -89,8 +90,7 @@ def _texts(path: Path) -> Iterable[str]:
 def _first_lines(text: str) -> Iterator[tuple[re.Match[str], str]]:
     """Each with the line after it. A line break inside quotes does not end a line."""
     found = re.finditer(r'((?:"[^"]{0,200}"|[^\r\n])*)(?:\r*\n|\r|\Z)', text[: 2 * MAX_HEADER_CHARACTERS])
-    lines = [line for _, line in zip(range(HEADER_WITHIN_LINES), found, strict=False)]
-    for line, following in zip(lines, lines[1:], strict=False):
+    for line, following in pairwise(islice(found, HEADER_WITHIN_LINES)):
         if len(line[0]) <= MAX_HEADER_CHARACTERS:
             yield line, following[1]
 
@@ -143,6 +143,9 @@ def _cells(name: str, headings: list[str], body: str, separator: str, first: int
     for column in kept.values():
         if not filled.all():
             filled |= np.asarray(pc.not_equal(column, ""))
+    if len(kept) > 1:  # files that were joined repeat their header
+        (one, first_column), *_, (other, last_column) = kept.items()
+        filled &= ~np.asarray(pc.and_(pc.equal(first_column, one), pc.equal(last_column, other)), bool)
     cells = pd.DataFrame({heading: pd.arrays.ArrowStringArray(column) for heading, column in kept.items()}, index=rows)
     cut = len(rows) - 1 in uneven and not data.endswith((b"\n", b"\r"))
     return cells if filled.all() else cells[filled], int(rows[-1]) if cut else None

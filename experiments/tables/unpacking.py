@@ -6,7 +6,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ MAX_SHEET_CELLS = 50_000_000
 PIECE_BYTES = 1 << 22
 
 
-def pieces(path: Path) -> Iterator[bytes]:
+def pieces(path: Path) -> Generator[bytes, None, None]:
     """A file's bytes a few megabytes at a time, unpacked if it is gzipped."""
     if not path.is_file():
         raise UserError(f"There is no file {path}. Check its name.")

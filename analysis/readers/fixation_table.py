@@ -1,0 +1,80 @@
+"""Tables with one row for each fixation, such as Data Viewer's fixation reports and public data sets."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gazerig.analysis.readers.columns import MS_PER_UNIT, fitting_time_unit, says_pixels, stated_time_unit
+from gazerig.analysis.readers.recording import (
+    LARGEST_PX,
+    Hints,
+    Recording,
+    apparent_unit,
+    sample_table,
+)
+from gazerig.experiments.spreadsheets import Table, plain_name
+from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.screen import Floats
+
+DATA_VIEWER = "Data Viewer fixation report"
+TEXTS = ["participant", "recording", "trial", "image", "eye"]
+NUMBERS = ["index", "onset_ms", "offset_ms", "duration_ms", "x_px", "y_px", "px_per_degree"]
+
+
+def read_fixations(table: Table, roles: dict[str, str], hints: Hints) -> Recording:
+    """The rows get the columns `TEXTS` and `NUMBERS`, and keep any others as text under their own headings."""
+    pair = next((pair for pair in ("image_", "fixation_", "") if f"{pair}x" in roles), None)
+    if pair is None:
+        raise UserError(f"{table.name} has each eye's gaze but no time. Name that column: --column time=HEADING.")
+    table = replace(table, cells=table.cells.drop(index=table.cut_row or [], errors="ignore"))
+    roles = {"onset": roles["time"]} | roles if "time" in roles else roles
+    x, y = (table.numbers(roles[pair + axis], LARGEST_PX) for axis in "xy")
+    unit = apparent_unit({"point_x": x, "point_y": y}, maybe_fractions=not says_pixels(roles[f"{pair}x"]))
+    if unit == "centered" and not hints.origin and len(x) > 10:
+        raise UserError(
+            f"{table.name}: many positions are negative, so they are not counted from the top left. "
+            "Say where their 0 is: --origin center-y-down, center-y-up or top-left."
+        )
+    if unit == "fraction":
+        raise UserError(f"{table.name}: the positions lie between 0 and 1, so they are not pixels. Convert them.")
+    rows = pd.DataFrame({role: table.cells[roles[role]] if role in roles else "" for role in TEXTS}, table.cells.index)
+    rows["eye"] = rows["eye"].str[:1].str.lower().map({"l": "left", "r": "right"}).fillna("point")
+    times, notices = _times(table, roles, hints)
+    plain = {role: table.numbers(roles[role]) for role in ("index", "px_per_degree") if role in roles}
+    rows = rows.assign(**plain, **times, x_px=x, y_px=y).reindex(columns=TEXTS + NUMBERS)
+    used = {roles.get(role) for role in (*TEXTS, *plain, "onset", "offset", "duration", f"{pair}x", f"{pair}y")}
+    rows = rows.join(table.cells[[name for name in table.cells if name not in used and name not in rows]])
+    is_report = plain_name(roles[f"{pair}x"]) == "current_fix_x"
+    return Recording(
+        DATA_VIEWER if is_report else "table of fixations",
+        sample_table(np.empty(0), {}),
+        fixation_rows=rows,
+        notices=notices,
+    )
+
+
+def _times(table: Table, roles: dict[str, str], hints: Hints) -> tuple[dict[str, Floats], tuple[str, ...]]:
+    raw = {role: table.numbers(roles[role]) for role in ("onset", "offset", "duration") if role in roles}
+    raw = {role: values for role, values in raw.items() if np.isfinite(values).any()}
+    units = {role: stated_time_unit(roles[role]) or hints.time_unit for role in raw}
+    unsaid = [role for role, unit in units.items() if unit is None]
+    fitting = {role: _fitting_unit(role, raw, f"{table.name}: {roles[role]}") for role in unsaid}
+    times = {f"{role}_ms": raw[role] * MS_PER_UNIT[units[role] or fitting[role]] for role in raw}
+    if "duration_ms" not in times and len(times) == 2:
+        times["duration_ms"] = times["offset_ms"] - times["onset_ms"]
+    if len(backwards := table.cells.index[times.get("duration_ms", np.zeros(len(table.cells))) < 0]):
+        raise UserError(f"{table.name}, row {backwards[0]}: the duration is below 0. Correct it or empty the cell.")
+    return times, tuple(f"By its values, {roles[role]} is in {unit}." for role, unit in fitting.items())
+
+
+def _fitting_unit(role: str, raw: dict[str, Floats], what: str) -> str:
+    """A fixation lasts, and follows the one before, by between 20 ms and 10 s."""
+    if role == "duration":
+        spans = raw[role]
+    elif {"onset", "offset"} <= raw.keys():
+        spans = raw["offset"] - raw["onset"]
+    else:
+        spans = np.abs(np.diff(raw[role])) if len(raw[role]) > 1 else raw.get("duration", raw[role])
+    spans = spans[spans > 0]
+    return fitting_time_unit(float(np.median(spans)) if len(spans) else np.nan, 20, 10_000, what)
