@@ -1,69 +1,80 @@
 """`analyze`: from a study's sessions to its results folder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
-from joblib import Parallel, delayed
 
-from gazerig.analysis.evaluation.metrics import score_map
-from gazerig.analysis.maps import fixation_map
-from gazerig.analysis.models.catalog import MODELS, find_model
-from gazerig.analysis.models.sift import object_window
-from gazerig.analysis.models.stimulus import Stimulus
-from gazerig.analysis.report.page import map_picture, write_report
-from gazerig.analysis.study_data import load_study
+from gazerig.analysis.evaluation.evaluator import Evaluator
+from gazerig.analysis.evaluation.object_tables import object_tables
+from gazerig.analysis.evaluation.score_tables import score_tables
+from gazerig.analysis.gaze_tables import gaze_tables
+from gazerig.analysis.models.sift import window_for
+from gazerig.analysis.models.supplied import OwnModel
+from gazerig.analysis.notices import analysis_notices
+from gazerig.analysis.report.page import write_report
+from gazerig.analysis.results import Results
+from gazerig.analysis.study_maps import study_maps
+from gazerig.analysis.workers import Progress, Workers, no_progress
 from gazerig.experiments.spreadsheets import write_table
-from gazerig.stimuli.images import load_image
-from gazerig.stimuli.outlines import Outline
-
-Progress = Callable[[str, int, int], None]
-"""Called with what is being done, how many are done, and of how many."""
 
 
 def analyze(folder: Path | str, models: Sequence[str] | None = None, progress: Progress | None = None) -> Path:
-    """Write the results tables and the report, and return the report's path."""
-    names = list(models or MODELS)
-    for name in names:
-        find_model(name)
-    data = load_study(folder)
-    study, settings = data.study, data.study.settings.analysis
-    looks = dict(list(data.fixations[data.fixations["scored"] & data.fixations["on_image"]].groupby("image")))
-    stimuli = (_stimulus(study.images[image], study.outlines.get(image, []), None) for image in looks)
-    window_px = settings.window_px or object_window((each.image, each.masks) for each in stimuli)
-    sigma_px = data.trials.groupby("image")["px_per_degree"].mean() * settings.sigma_deg
-    jobs = (
-        delayed(_one_image)(study.images[image], study.outlines.get(image, []), window_px, rows, sigma_px[image], names)
-        for image, rows in looks.items()
-    )
-    scores, pictures = [], {}
-    for image, (rows, own) in zip(looks, Parallel(n_jobs=-1, return_as="generator")(jobs), strict=True):
-        scores += [(model, image, metric, value) for model, metric, value in rows]
-        pictures[image] = own
-        if progress:
-            progress("Scoring images", len(pictures), len(looks))
-    table = pd.DataFrame(scores, columns=["model", "image", "metric", "value"])
-    tables = {"sessions": data.sessions, "trials": data.trials, "fixations": data.fixations, "scores": table}
-    for name, rows in tables.items():
-        write_table(rows, study.results_folder / f"{name}.csv")
-    return write_report(data, table, pictures)
+    """Compare the models, write the results folder, and return the report's path."""
+    return write_results(compare_models(folder, models, progress), progress)
 
 
-def _stimulus(path: Path, outlines: list[Outline], window_px: int | None) -> Stimulus:
-    image = load_image(path)
-    return Stimulus(image, [outline.mask((image.shape[1], image.shape[0])) for outline in outlines], window_px)
+def compare_models(
+    folder: Path | str,
+    models: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    *,
+    own_models: Mapping[str, OwnModel] | None = None,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> Results:
+    """Score these models, by default all that apply, and always `center` and the other viewers.
+
+    `own_models` adds, by name, folders of maps and functions from an RGB array to a map. The work runs in `jobs`
+    processes, or on the Dask scheduler at the address `cluster`. Only the study's cache is written.
+    """
+    progress, workers = progress or no_progress, Workers(jobs, cluster)
+    progress("Reading the sessions", 0, 1)
+    maps = study_maps(folder, ["center", *models] if models else None, own_models)
+    truth, evaluator = maps.truth, Evaluator(maps)
+    outcomes = evaluator.outcomes(workers, progress)
+    progress("Making the tables", 0, 1)
+    tables = {Path(name).stem: table for name, table in gaze_tables(truth.data).items()}
+    tables |= score_tables(outcomes, truth) | object_tables(outcomes, truth, evaluator.cross_trials)
+    windows = [maps.settings.window_px or window_for(*truth.sizes[image]) for image in truth.images["image"]]
+    tables["images"] = truth.images.assign(window_px=windows)
+    tables["skipped"] = pd.DataFrame(sorted(evaluator.failures), columns=["model", "image", "reason"])
+    settings = _resolved_settings(evaluator)
+    simulated = ["The data are SIMULATED: they come from a mock tracker or a replay."] * truth.data.simulated
+    notices = [*simulated, *truth.data.notices, *analysis_notices(maps, tables)]
+    tables["settings"] = pd.DataFrame({"setting": list(settings), "value": [str(each) for each in settings.values()]})
+    tables["notices"] = pd.DataFrame({"notice": notices}, dtype=object)
+    scored = {image: [name for name in maps.models if image in outcomes.get(name, ())] for image in truth.looks}
+    return Results(truth.data, tables, settings, notices, maps, {image: own for image, own in scored.items() if own})
 
 
-def _one_image(
-    path: Path, outlines: list[Outline], window_px: int | None, looks: pd.DataFrame, sigma_px: float, names: list[str]
-) -> tuple[list[tuple[Any, ...]], dict[str, str]]:
-    stimulus = _stimulus(path, outlines, window_px)
-    x, y = looks["x_px"], looks["y_px"]
-    rows, pictures = [], {"Gaze": map_picture(stimulus.image, fixation_map(x, y, stimulus.size_px, sigma_px))}
-    for name in names:
-        if stimulus.masks or not MODELS[name].needs_objects:
-            saliency = MODELS[name].compute(stimulus)
-            rows += [(name, *score) for score in score_map(saliency, x, y, sigma_px=sigma_px).items()]
-            pictures[name] = map_picture(stimulus.image, saliency)
-    return rows, pictures
+def write_results(results: Results, progress: Progress | None = None) -> Path:
+    """Write the tables and the report, and return the report's path."""
+    progress = progress or no_progress
+    for count, (name, table) in enumerate(results.tables.items()):
+        progress("Writing the tables", count, len(results.tables))
+        write_table(table, results.data.study.results_folder / f"{name}.csv")
+    progress("Writing the report", 0, 1)
+    return write_report(results)
+
+
+def _resolved_settings(evaluator: Evaluator) -> dict[str, object]:
+    maps, blur = evaluator.maps, evaluator.blur
+    window_from = "study.toml" if maps.truth.settings.window_px else "objects" if maps.settings.window_px else "image"
+    return {
+        **maps.settings.model_dump(mode="json"),
+        "window_px": maps.settings.window_px or "",
+        "window_from": window_from,
+        "other_viewers_sigma_deg": blur.sigma_deg if blur else "",
+        **{f"version of {name}": model.version or "" for name, model in maps.models.items()},
+    }

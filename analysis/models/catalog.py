@@ -1,49 +1,84 @@
 """The models by name."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import pkgutil
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from gazerig.analysis.maps import Map
-from gazerig.analysis.models.center import center
-from gazerig.analysis.models.object_kl import object_kl
-from gazerig.analysis.models.sift import sift_hsv, sift_lab
+from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
+from gazerig.experiments.settings.analysis import AnalysisSettings
 from gazerig.stimuli.errors import UserError, did_you_mean
-from gazerig.stimuli.images import Rgb, load_image
+from gazerig.stimuli.images import MAX_PIXELS, Rgb, load_image
 from gazerig.stimuli.outlines import Mask, Outline
-
-
-@dataclass(frozen=True)
-class Model:
-    compute: Callable[[Stimulus], Map]
-    needs_objects: bool = False
-
+from gazerig.stimuli.settings import parse_settings
 
 MODELS = {
-    "center": Model(center),
-    "sift-hsv": Model(sift_hsv),
-    "sift-lab": Model(sift_lab),
-    "object-kl": Model(object_kl, needs_objects=True),
+    "center": "gazerig.analysis.models.center:CENTER",
+    "sift-gray": "gazerig.analysis.models.sift:SIFT_GRAY",
+    "sift-hsv": "gazerig.analysis.models.sift:SIFT_HSV",
+    "sift-lab": "gazerig.analysis.models.sift:SIFT_LAB",
+    "object-kl": "gazerig.analysis.models.object_kl:OBJECT_KL",
 }
+"""Where each `Model` is. Its module is imported only when the model is used."""
+
+FINDERS = ["gazerig.analysis.models.supplied:study_map_folders"]
+"""Functions from a study's folder, or None outside a study, to further models by name."""
 
 
-def find_model(name: str) -> Model:
-    if name not in MODELS:
-        raise UserError(f'There is no model "{name}": choose from {", ".join(MODELS)}.{did_you_mean(name, MODELS)}')
-    return MODELS[name]
+def find_models(names: Sequence[str] | None = None, study: Path | None = None) -> dict[str, Model]:
+    """The models of these names, in any letter case; by default, all that the study can use."""
+    found: dict[str, Model] = {}
+    for finder in FINDERS:
+        found |= pkgutil.resolve_name(finder)(study)
+    known = {name.casefold(): name for name in (*found, *MODELS)}
+    chosen = {}
+    for asked in (*MODELS, *found) if names is None else names:
+        if not (name := known.get(asked.strip().casefold())):
+            choices = ", ".join((*MODELS, *found))
+            raise UserError(f'There is no model "{asked}": choose from {choices}.{did_you_mean(asked, known.values())}')
+        chosen[name] = pkgutil.resolve_name(MODELS[name]) if name in MODELS else found[name]
+    return chosen
+
+
+def ready_model(name: str) -> Model:
+    """The one model of this name, or an error that says why it cannot run."""
+    (model,) = find_models([name]).values()
+    if reason := model.unavailable():
+        raise UserError(f"{name} cannot run. {reason}")
+    return model
 
 
 def saliency_map(
     image: Path | str | Rgb, model: str, *, objects: Sequence[Mask | Outline] = (), window_px: int | None = None
 ) -> Map:
-    """A model's map of an image file or RGB array: float32, (height, width), in 0..1."""
-    chosen = find_model(model)
-    pixels = image if isinstance(image, np.ndarray) else load_image(Path(image))
+    """A model's map of an image file or RGB array: float32, (height, width), in 0..1.
+
+    `objects` are boolean masks, or outlines from `load_outlines`. `window_px` is the SIFT models' window k, which
+    otherwise follows from the image's size.
+
+    >>> saliency_map(np.zeros((60, 80, 3), np.uint8), "center").shape
+    (60, 80)
+    """
+    chosen = ready_model(model)
+    pixels = _checked(image) if isinstance(image, np.ndarray) else load_image(Path(image))
     if chosen.needs_objects and not len(objects):
         raise UserError(f"{model} needs the outlines of the image's objects.")
-    size_px = pixels.shape[1], pixels.shape[0]
-    masks = [item.mask(size_px) if isinstance(item, Outline) else item for item in objects]
-    return chosen.compute(Stimulus(pixels, masks, window_px))
+    for each in objects:
+        if not isinstance(each, Outline) and np.shape(each) != pixels.shape[:2]:
+            raise UserError(f"A mask has the shape {np.shape(each)}. Give each the image's, {pixels.shape[:2]}.")
+    settings = parse_settings(AnalysisSettings, {"window_px": window_px}, "saliency_map")
+    stimulus = Stimulus(pixels, list(objects), settings)
+    return chosen.map_from(chosen.compute(stimulus), stimulus)
+
+
+def _checked(image: Rgb) -> Rgb:
+    pixels = np.dstack([image] * 3) if image.ndim == 2 else image
+    if pixels.dtype != np.uint8 or pixels.shape[2:] != (3,) or not 0 < pixels.size <= 3 * MAX_PIXELS:
+        raise UserError(
+            f"The image is a {image.dtype} array of shape {image.shape}. Give uint8 values (0 to 255) as "
+            f"(height, width, 3) or (height, width), with at most {MAX_PIXELS:,} pixels."
+        )
+    return np.ascontiguousarray(pixels)

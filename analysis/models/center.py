@@ -2,11 +2,19 @@
 
 import numpy as np
 
-from gazerig.analysis.maps import Map, unit_range
+from gazerig.analysis.maps import Array
+from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
 
 
-def center(stimulus: Stimulus) -> Map:
-    """A Gaussian whose sigma is a quarter of each side."""
-    across, down = (np.exp(-0.5 * ((np.arange(n) - (n - 1) / 2) / (n / 4)) ** 2) for n in stimulus.size_px)
-    return unit_range(np.outer(down, across))
+def _profiles(stimulus: Stimulus) -> Array:
+    """A Gaussian across and one down, each with a sigma of a quarter of that side."""
+    return np.concatenate([np.exp(-0.5 * ((np.arange(n) - (n - 1) / 2) / (n / 4)) ** 2) for n in stimulus.size_px])
+
+
+def _draw(profiles: Array, stimulus: Stimulus) -> Array:
+    across, down = np.split(profiles.astype(np.float32), [stimulus.size_px[0]])
+    return np.outer(down, across)
+
+
+CENTER = Model(_profiles, "1", _draw)

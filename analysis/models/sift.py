@@ -1,59 +1,108 @@
 """SIFT density maps (Ardizzone, Bruno and Gugliuzza 2017)."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import cv2
 import numpy as np
 
-from gazerig.analysis.maps import Map, unit_range
+from gazerig.analysis.maps import Array
+from gazerig.analysis.models.colours import lab, unit_rgb
+from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
 from gazerig.stimuli.ground import object_on_ground
 from gazerig.stimuli.images import Rgb
-from gazerig.stimuli.outlines import Mask
+
+Channels = Callable[[Rgb], Sequence[tuple[Array, float]]]
+"""An image's channels, each with the width of the range that it can take."""
 
 LEAST_SPAN = 0.1
 """A channel is stretched as if it spanned at least this share of its range, so that noise stays small."""
+PLAIN_LEVELS = 4
+"""Of 255. Differences this small are far under SIFT's contrast threshold."""
+ALIGNMENT_PX = 64
+"""A crop that starts on a multiple of this is sampled, octave by octave, at the same pixels as the whole image."""
 
 
 def window_for(width: float, height: float) -> int:
-    """Equation 1."""
+    """Equation 1.
+
+    >>> window_for(1920, 1080), window_for(300, 260)
+    (256, 64)
+    """
     return int(2 ** max(1, math.floor(math.log2(min(width, height) / 4))))
 
 
-def object_window(images: Iterable[tuple[Rgb, Sequence[Mask]]]) -> int | None:
-    """The window from the mean object box, if every image is one object on a plain ground."""
-    boxes = []
-    for image, masks in images:
-        found = object_on_ground(image)
-        if found is None or len(masks) > 1:
-            return None
-        boxes.append(cv2.boundingRect((masks[0] if masks else found).astype(np.uint8))[2:])
-    return window_for(*np.mean(boxes, axis=0)) if boxes else None
+def object_box(stimulus: Stimulus) -> Array:
+    """The width and height of the image's one object on a plain ground; empty for any other image."""
+    if len(stimulus.objects) > 1 or (found := object_on_ground(stimulus.image)) is None:
+        return np.array([])
+    outlined = [pixels for pixels in stimulus.object_pixels if len(pixels)]
+    rows, columns = np.unravel_index(outlined[0] if outlined else np.flatnonzero(found), found.shape)
+    return np.array([np.ptp(columns) + 1, np.ptp(rows) + 1])
 
 
-def sift_hsv(stimulus: Stimulus) -> Map:
-    hue, saturation, value = cv2.split(cv2.cvtColor(stimulus.image.astype(np.float32) / 255, cv2.COLOR_RGB2HSV))
-    hue = np.radians(hue)
-    return _mean_density([saturation * np.cos(hue) / 2, saturation * np.sin(hue) / 2, value], stimulus)
+def _gray(image: Rgb) -> Sequence[tuple[Array, float]]:
+    return [(cv2.cvtColor(unit_rgb(image), cv2.COLOR_RGB2GRAY), 1)]
 
 
-def sift_lab(stimulus: Stimulus) -> Map:
-    lightness, a, b = cv2.split(cv2.cvtColor(stimulus.image.astype(np.float32) / 255, cv2.COLOR_RGB2Lab))
-    return _mean_density([lightness / 100, a / 200, b / 200], stimulus)
+def _hsv(image: Rgb) -> Sequence[tuple[Array, float]]:
+    """Equations 2 and 3. Hue and saturation are 0 on grey and black."""
+    hue, saturation, value = cv2.split(cv2.cvtColor(unit_rgb(image), cv2.COLOR_RGB2HSV))
+    angle = hue * np.float32(np.pi / 180)
+    return [(saturation * np.cos(angle), 2), (saturation * np.sin(angle), 2), (value, 1)]
 
 
-def _mean_density(channels: Sequence[cv2.typing.MatLike], stimulus: Stimulus) -> Map:
-    window = stimulus.window_px or window_for(*stimulus.size_px)
-    return unit_range(np.mean([_density(channel, window) for channel in channels], axis=0))
+def _lab(image: Rgb) -> Sequence[tuple[Array, float]]:
+    return list(zip(cv2.split(lab(image)), (100, 200, 200), strict=True))
 
 
-def _density(channel: cv2.typing.MatLike, window: int) -> Map:
-    low, high = float(channel.min()), float(channel.max())
-    stretched = np.rint((channel - low) * (255 / max(high - low, LEAST_SPAN))).astype(np.uint8)
-    marks = np.zeros(channel.shape, np.float32)
-    for keypoint in cv2.SIFT.create().detect(stretched):
-        marks[round(keypoint.pt[1]), round(keypoint.pt[0])] = 1
-    counts = cv2.boxFilter(marks, -1, (window, window), normalize=False, borderType=cv2.BORDER_CONSTANT).astype(int)
-    unusual = unit_range(np.abs(counts - np.bincount(counts.ravel()).argmax()).astype(np.float32))
-    return np.asarray(cv2.blur(unusual, (window // 2, window // 2)), np.float32)
+def _keypoints(channels: Channels, stimulus: Stimulus) -> Array:
+    """Rows of channel, y and x: each location once, however many orientations it has."""
+    found = [(number, *at) for number, each in enumerate(channels(stimulus.image)) for at in _detect(_stretch(*each))]
+    return np.array(found, np.int32).reshape(-1, 3)
+
+
+def _stretch(channel: Array, full_span: float) -> Array:
+    low, high, _, _ = cv2.minMaxLoc(channel)
+    gain = 255 / max(high - low, LEAST_SPAN * full_span)
+    return np.asarray(cv2.convertScaleAbs(channel, alpha=gain, beta=-low * gain))
+
+
+def _detect(levels: Array) -> list[tuple[int, int]]:
+    """A plain ground has no keypoints, so only what differs from it is searched, with a margin for coarse scales."""
+    ground = int(levels[0, 0])
+    left, top, width, height = cv2.boundingRect(
+        cv2.bitwise_not(cv2.inRange(levels, np.array(ground - PLAIN_LEVELS), np.array(ground + PLAIN_LEVELS)))
+    )
+    if not width:
+        return []
+    margin = max(ALIGNMENT_PX // 2, max(width, height) // 5)
+    x, y = (max(0, (start - margin) // ALIGNMENT_PX * ALIGNMENT_PX) for start in (left, top))
+    crop = np.ascontiguousarray(levels[y : top + height + margin, x : left + width + margin])
+    return sorted({(y + round(each.pt[1]), x + round(each.pt[0])) for each in cv2.SIFT.create().detect(crop)})
+
+
+def _draw(keypoints: Array, stimulus: Stimulus, *, object_sized: bool) -> Array:
+    """Equation 4: the channels' density maps, averaged."""
+    window = (object_sized and stimulus.settings.window_px) or window_for(*stimulus.size_px)
+    total = np.zeros(stimulus.image.shape[:2], np.float32)
+    for channel in np.unique(keypoints[:, 0]):
+        marks = np.zeros(total.shape, np.uint8)
+        marks[tuple(keypoints[keypoints[:, 0] == channel, 1:].T)] = 1
+        total += _density(marks, window)
+    return total
+
+
+def _density(marks: Array, window: int) -> Array:
+    counts = cv2.boxFilter(marks, cv2.CV_32F, (window, window), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    bins = int(counts.max()) + 1
+    unusual = np.abs(counts - np.float32(cv2.calcHist([counts], [0], None, [bins], [0, bins]).argmax()))
+    # Whole numbers are blurred before they are scaled, so that running sums leave a plain ground exactly plain.
+    return np.asarray(cv2.blur(unusual, (window // 2, window // 2)) / max(unusual.max(), np.float32(1)))
+
+
+SIFT_GRAY = Model(partial(_keypoints, _gray), "1", partial(_draw, object_sized=False))
+SIFT_HSV = Model(partial(_keypoints, _hsv), "1", partial(_draw, object_sized=True), settings=("window_px",))
+SIFT_LAB = Model(partial(_keypoints, _lab), "1", partial(_draw, object_sized=True), settings=("window_px",))

@@ -1,19 +1,31 @@
 """What a model is given."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
+import numpy as np
+
+from gazerig.analysis.maps import Pixels, size_of
+from gazerig.experiments.settings.analysis import AnalysisSettings
 from gazerig.stimuli.images import Rgb
-from gazerig.stimuli.outlines import Mask
+from gazerig.stimuli.outlines import Mask, Outline
 from gazerig.stimuli.screen import Size
 
 
 @dataclass(frozen=True, eq=False)
 class Stimulus:
     image: Rgb
-    masks: Sequence[Mask] = ()
-    window_px: int | None = None
+    objects: Sequence[Mask | Outline] = ()
+    settings: AnalysisSettings = field(default_factory=AnalysisSettings)
+    name: str = ""
+    """The image's file name, where it has one."""
 
     @property
     def size_px(self) -> Size:
-        return self.image.shape[1], self.image.shape[0]
+        return size_of(self.image)
+
+    @cached_property
+    def object_pixels(self) -> list[Pixels]:
+        """Each object's whole outline, as positions in the flattened image."""
+        return [np.flatnonzero(each.mask(self.size_px) if isinstance(each, Outline) else each) for each in self.objects]

@@ -13,33 +13,49 @@ commands = typer.Typer()
 @commands.command()
 def analyze(
     folder: StudyFolder,
-    models: Annotated[str | None, typer.Option(help="Names with commas between; by default, all that apply.")] = None,
+    models: Annotated[str, typer.Option(help="Names with commas between; by default, all that apply.")] = "",
+    maps: Annotated[
+        list[Path] | None, typer.Option(help="A folder of maps made elsewhere, to compare too. May be repeated.")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="How many processes; by default, one a core.")] = None,
+    cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")] = None,
 ) -> None:
     """Compare saliency models with where people looked, and write the results folder."""
-    from gazerig.analysis import pipeline
-
+    own = {path.resolve().name: path for path in maps or ()}
+    if len(own) < len(maps or ()):
+        raise typer.BadParameter("a folder's name is its model's name, so no two may share one.", param_hint="--maps")
     with progress_bar() as progress:
-        report = pipeline.analyze(folder, [name.strip() for name in models.split(",")] if models else None, progress)
+        from gazerig.analysis.pipeline import compare_models, write_results
+
+        names = [name.strip() for name in models.split(",") if name.strip()]
+        results = compare_models(folder, names, progress, own_models=own, jobs=jobs, cluster=cluster)
+        report = write_results(results, progress)
+    for notice in results.notices:
+        typer.echo(f"Note: {notice}")
+    means = results.tables["means"].query("metric == 'nss'").sort_values("mean", ascending=False)
+    for row in means.itertuples():
+        interval = f" (95% interval {row.low:.2f} to {row.high:.2f})" if row.n > 1 else ""
+        typer.echo(f"{row.model:<16} NSS {row.mean:5.2f}{interval} on {row.n} image(s)")
     typer.echo(f"Report: {report}")
 
 
 @commands.command()
 def saliency(
-    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...")],
-    model: Annotated[str, typer.Option()],
+    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Image files, or folders of them.")],
+    model: Annotated[str, typer.Option(help="The model's name, such as gbvs or sift-lab.")],
     out: Annotated[Path, typer.Option(help="The folder for the maps.")],
     objects: Annotated[Path | None, typer.Option(help="Object outlines: a file or a folder.")] = None,
+    window_px: Annotated[int | None, typer.Option(help="The window k of sift-hsv and sift-lab.")] = None,
+    npy: Annotated[bool, typer.Option("--npy", help="Write exact float32 arrays in place of 8-bit PNG.")] = False,
 ) -> None:
     """Write a model's map of each image."""
-    import numpy as np
-    from PIL import Image
+    with progress_bar() as progress:
+        from gazerig.analysis.map_files import write_maps
+        from gazerig.stimuli.outlines import load_outlines
 
-    from gazerig.analysis import load_outlines, saliency_map
-
-    outlines = load_outlines(objects) if objects else {}
-    for path in images:
-        values = saliency_map(path, model, objects=outlines.get(path.name, ()))
-        out.mkdir(parents=True, exist_ok=True)
-        with (out / f"{path.stem}.{model}.png").open("xb") as file:
-            Image.fromarray(np.rint(values * 255).astype(np.uint8)).save(file, "PNG")
-        typer.echo(file.name)
+        outlines, suffix = load_outlines(objects) if objects else None, ".npy" if npy else ".png"
+        written = write_maps(
+            images, model, out, outlines=outlines, window_px=window_px, suffix=suffix, progress=progress
+        )
+    for path in written:
+        typer.echo(path)

@@ -1,0 +1,70 @@
+"""Users' own models: a folder of maps made elsewhere, or a Python function."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image
+
+from gazerig.analysis.cache import digest
+from gazerig.analysis.maps import Array, size_of, unit_range
+from gazerig.analysis.models.model import Model
+from gazerig.analysis.models.stimulus import Stimulus
+from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.images import SUFFIXES, Rgb, image_hash
+
+OwnModel = Path | str | Callable[[Rgb], ArrayLike]
+"""A folder with a map for each image, or a function from an RGB array to a map."""
+
+SHAPE_TOLERANCE = 0.1
+COLOUR_TOLERANCE = 8  # of 255: what JPEG adds to a grey picture
+
+
+def own_model(source: OwnModel) -> Model:
+    if callable(source):
+        return Model(partial(_call, source), version=None, is_local=True)
+    folder = Path(source)
+    if not folder.is_dir():
+        raise UserError(f"There is no folder {folder}. Give the folder that holds the maps.")
+    files = sorted(path for path in folder.iterdir() if path.suffix.lower() in {*SUFFIXES, ".npy"})
+    by_stem = {path.stem.casefold(): path for path in sorted(files, key=lambda path: path.suffix.lower() == ".npy")}
+    version = digest([(path.name, image_hash(path)) for path in files])
+    return Model(partial(_read, folder, by_stem), version, is_local=True)
+
+
+def study_map_folders(study: Path | None) -> dict[str, Model]:
+    """Each folder in the study's maps/ is a model of that name."""
+    folders = sorted(study.glob("maps/[!.]*")) if study else []
+    return {folder.name: own_model(folder) for folder in folders if folder.is_dir()}
+
+
+def _call(function: Callable[[Rgb], ArrayLike], stimulus: Stimulus) -> Array:
+    return _fitting(np.asarray(function(stimulus.image.copy())), stimulus)
+
+
+def _read(folder: Path, by_stem: dict[str, Path], stimulus: Stimulus) -> Array:
+    name = stimulus.name.casefold()
+    if not (path := by_stem.get(name) or by_stem.get(Path(name).stem)):
+        raise UserError(f"{folder} has no map with the image's name. Add one as PNG or NPY.")
+    if path.suffix.lower() == ".npy":
+        return _fitting(np.load(path), stimulus)
+    with Image.open(path) as image:
+        # Grey images keep their depth, since 8 bits would put ties into a 16-bit map.
+        values = np.asarray(image if image.mode[0] in "IF" else image.convert("RGB"))
+    if values.ndim == 3 and np.ptp(values, axis=2).max() > COLOUR_TOLERANCE:
+        raise UserError("The map is in colour, so its values cannot be read. Save it in grey levels.")
+    return _fitting(values[..., 1] if values.ndim == 3 else values, stimulus)
+
+
+def _fitting(values: Array, stimulus: Stimulus) -> Array:
+    """A map may have any resolution, but another shape means another image, a crop or swapped axes."""
+    if values.ndim != 2 or not values.size or not np.isfinite(values).all():
+        raise UserError("The map is not a table of numbers without gaps. Give one number a pixel, as (height, width).")
+    (width, height), (image_width, image_height) = size_of(values), stimulus.size_px
+    if abs(np.log(width * image_height / (height * image_width))) > SHAPE_TOLERANCE:
+        raise UserError(
+            f"The map is {width}x{height} and the image {image_width}x{image_height}. Give it the image's proportions."
+        )
+    return unit_range(values.astype(float))
