@@ -10,7 +10,7 @@ from typing import Any
 from gazerig.app.audio.sound import open_sound
 from gazerig.app.rig import STAND_IN_SCREEN, Rig, load_rig, screen_of_window
 from gazerig.app.signals import stopping_on_signals
-from gazerig.app.trackers.choice import is_simulated, make_tracker
+from gazerig.app.trackers.choice import collect_files, is_simulated, make_tracker, notices, rig_listeners
 from gazerig.calibration.operators import Operator
 from gazerig.calibration.stage import Stage
 from gazerig.experiments.checking import check_study
@@ -70,6 +70,9 @@ def present(
     settings, clock = prepared.study.settings, RealClock(prepared.start_ms)
     tracker = make_tracker(prepared.tracker, clock, rig, f"{settings.seed}/{request.participant}")
     geometry = request.geometry or prepared.geometry
+    listeners = rig_listeners(rig, clock)
+    for line in notices(prepared.tracker, tracker):
+        tell(line)
 
     with (
         open_sound(settings, clock, rig.microphone if rig else None, rehearsal=rehearsal) as sound,
@@ -77,10 +80,13 @@ def present(
     ):
         screen = geometry or screen_of_window(display.size_px, rig)
         stage = Stage(clock, display, screen, tracker, operator, settings.display.background)
+        stage.listeners += listeners
         if attach:
             attach(stage)
         with stopping_on_signals(partial(setattr, stage, "stop_reason")):
             ending = prepared.run(stage, sound=sound)
+    for line in collect_files(ending.folder, rig):
+        tell(line)
     return ending
 
 

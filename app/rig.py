@@ -15,6 +15,10 @@ from gazerig.stimuli.screen import Screen, Size
 from gazerig.stimuli.settings import Section, load_settings, parse_settings, settings_text
 
 STAND_IN_SCREEN = Screen((1920, 1080), (487, 274), 700)
+SET_UP = (
+    "Set the rig up with your own figures, like this: "
+    "gazerig rig --screen-px 1920x1080 --screen-mm 487x274 --distance-mm 700 --tracker eyex"
+)
 SMALLEST_SIDE_MM = 80
 NEAREST_MM = 200
 
@@ -89,7 +93,10 @@ def rig_path() -> Path:
 
 
 def load_rig() -> Rig | None:
-    return load_settings(Rig, rig_path()) if rig_path().exists() else None
+    try:
+        return load_settings(Rig, rig_path()) if rig_path().exists() else None
+    except UserError as error:
+        raise UserError(*error.problems, f"Correct {rig_path()}, or delete it and set the rig up again.") from error
 
 
 def save_rig(rig: Rig) -> Path:
@@ -116,6 +123,6 @@ def screen_of_window(window_px: Size, rig: Rig | None) -> Screen:
         raise UserError(
             f"The window has {window_px[0]}x{window_px[1]} pixels, but the rig's screen has "
             f"{rig.screen_px[0]}x{rig.screen_px[1]}. Set the display to that resolution at 100% scaling, "
-            "or set the rig up again."
+            "or correct the rig with `gazerig rig --screen-px` or `--screen-index`."
         )
     return rig.screen

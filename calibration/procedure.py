@@ -23,16 +23,15 @@ VALIDATE_AGAIN = Choice("recalibrate", "Validate again, after calibrating in the
 class LeadsCalibration(Protocol):
     """A tracker that chooses and paces the targets itself, and has us draw them."""
 
-    def set_up_camera(self, stage: Stage) -> None: ...
-
     def lead_calibration(self, stage: Stage, settings: CalibrationSettings) -> bool:
-        """False if it gave no calibration."""
+        """Set the camera up and calibrate. False if that gave no calibration."""
 
 
 def calibrate(stage: Stage, settings: CalibrationSettings, rng: random.Random) -> None:
     """Position, calibrate and validate until the operator accepts. A replay cannot look at targets."""
     if stage.info.source == "replay":
         return
+    stage.log("calibration_start")
     tracker, attempts = stage.tracker, Attempts(settings, stage.screen.size_px)
     again = CALIBRATE_AGAIN if isinstance(tracker, PointCalibration | LeadsCalibration) else VALIDATE_AGAIN
     choice, chosen = again.name, tuple[int, ...]()
@@ -70,7 +69,6 @@ def _calibrate_afresh(stage: Stage, settings: CalibrationSettings, rng: random.R
     tracker = stage.tracker
     position_head(stage)
     if isinstance(tracker, LeadsCalibration):
-        tracker.set_up_camera(stage)
         stage.log("calibration", computed=tracker.lead_calibration(stage, settings), targets=settings.points)
     elif isinstance(tracker, PointCalibration):
         tracker.begin_calibration()

@@ -21,7 +21,8 @@ SAMPLE = np.dtype(
         ("right_pupil", "<f4"),
     ]
 )
-SIGNALS = ("left", "right", "point")
+EYES = ("left", "right")
+SIGNALS = (*EYES, "point")
 
 Samples = NDArray[np.void]
 

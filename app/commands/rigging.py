@@ -1,5 +1,140 @@
 """Commands for setting up and checking the rig."""
 
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from gazerig.app.commands.terminal import StudyFolder
+
+if TYPE_CHECKING:
+    from gazerig.app.rig import Rig
+    from gazerig.app.rig_check import Finding
+
 commands = typer.Typer()
+Tracker = Annotated[str | None, typer.Option(help="eyex, tobii, eyelink or mock.")]
+
+
+def _size(text: str | None, example: str) -> tuple[float, float] | None:
+    if text is None:
+        return None
+    if not (found := re.fullmatch(r"\s*(\d+(?:[.,]\d+)?)\s*[x×*]\s*(\d+(?:[.,]\d+)?)\s*(?:mm|px)?\s*", text.lower())):
+        raise typer.BadParameter(f'"{text}": give a width and a height, like {example}.')
+    return float(found[1].replace(",", ".")), float(found[2].replace(",", "."))
+
+
+def _file(help: str) -> Any:
+    return typer.Option(help=help, exists=True, dir_okay=False, resolve_path=True)
+
+
+@commands.command()
+def rig(
+    screen_px: Annotated[str | None, typer.Option(help="The stimulus screen's resolution, like 1920x1080.")] = None,
+    screen_mm: Annotated[str | None, typer.Option(help="The size of its picture in mm, like 487x274.")] = None,
+    distance_mm: Annotated[float | None, typer.Option(help="From the eyes to the centre of the screen.")] = None,
+    screen_index: Annotated[int | None, typer.Option(help="Which monitor it is, counted from 0.")] = None,
+    tracker: Tracker = None,
+    library: Annotated[Path | None, _file("EyeX: TobiiGazeCore64.dll or tobii_stream_engine.dll.")] = None,
+    device: Annotated[str | None, typer.Option(help="Tobii Pro: a serial number or an address.")] = None,
+    licence_file: Annotated[Path | None, _file("Tobii Pro: for a model that needs one.")] = None,
+    find_tobii: Annotated[bool, typer.Option("--find-tobii", help="List Tobii Pros on USB and the network.")] = False,
+    address: Annotated[str | None, typer.Option(help="EyeLink: the Host PC's, usually 100.1.1.1.")] = None,
+    eyes: Annotated[str | None, typer.Option(help="EyeLink: left, right or both.")] = None,
+    rate_hz: Annotated[int | None, typer.Option(help="Tobii Pro or EyeLink: the sample rate.")] = None,
+    microphone: Annotated[str | None, typer.Option(help="Part of the sound input's name.")] = None,
+    lsl: Annotated[bool | None, typer.Option("--lsl/--no-lsl", help="Offer markers and gaze over LSL.")] = None,
+) -> None:
+    """Set this computer's screen and tracker up, change a setting, or show them."""
+    from gazerig.app.rig import load_rig, rig_path, save_rig
+    from gazerig.app.trackers.choice import driver_name
+
+    if find_tobii:
+        from gazerig.app.trackers.tobii_pro import list_trackers
+
+        typer.echo("\n".join(list_trackers()) or "No Tobii Pro tracker was found.")
+    current = load_rig()
+    chosen = tracker or (current.tracker if current else None)
+    driver = driver_name(chosen) if chosen else None
+    if rate_hz is not None and driver not in ("tobii", "eyelink"):
+        raise typer.BadParameter("--rate-hz goes with --tracker tobii or --tracker eyelink.")
+    given = {
+        "screen_px": _size(screen_px, "1920x1080"),
+        "screen_mm": _size(screen_mm, "487x274"),
+        "distance_mm": distance_mm,
+        "screen_index": screen_index,
+        "tracker": tracker and (tracker if ":" in tracker else driver),
+        "microphone": microphone,
+        "lsl": lsl,
+        "eyex.library": library,
+        "tobii.device": device,
+        "tobii.licence_file": licence_file,
+        "eyelink.address": address,
+        "eyelink.eyes": eyes and eyes.lower(),
+        f"{driver}.rate_hz": rate_hz,
+    }
+    changes = {name: None if value == "" else value for name, value in given.items() if value is not None}
+    if find_tobii and not changes:
+        return
+    changed = _changed(current, changes)
+    typer.echo(f"Saved in {save_rig(changed)}:" if changes else f"In {rig_path()}:")
+    typer.echo("\n".join(_settings_lines(changed, driver)))
+    typer.echo(f"That is {changed.screen.px_per_degree:.1f} pixels per degree. Test the rig with `gazerig check`.")
+
+
+def _changed(current: "Rig | None", changes: dict[str, Any]) -> "Rig":
+    from gazerig.app.rig import SET_UP, updated_rig
+    from gazerig.stimuli.errors import UserError
+
+    missing = [f"--{name.replace('_', '-')}" for name in ("screen_px", "screen_mm", "distance_mm") if name not in changes]
+    if current is None and missing:
+        raise UserError(f"The rig is not set up yet, and needs {', '.join(missing)}. {SET_UP}")
+    return updated_rig(current, changes)
+
+
+def _settings_lines(rig: "Rig", driver: str | None) -> Iterator[str]:
+    """Those of the other trackers are left out."""
+    for name, value in rig.model_dump(mode="json", exclude_none=True).items():
+        if not isinstance(value, dict):
+            yield f"  {name} = {value}"
+        elif name == driver:
+            yield from (f"  {setting} = {inner}" for setting, inner in value.items())
+
+
+@commands.command()
+def check(
+    folder: Annotated[Path | None, typer.Argument(metavar="[STUDY]", help="A study to check as well.")] = None,
+    tracker: Tracker = None,
+    study_only: Annotated[bool, typer.Option("--study-only", help="Open no window, and contact no tracker.")] = False,
+) -> None:
+    """Check a study, and the rig: screen, tracker, sample rate and disk."""
+    from gazerig.app.rig_check import check_all
+
+    if study_only and folder is None:
+        raise typer.BadParameter("--study-only needs a STUDY.")
+    findings: list[Finding] = []
+    for finding in check_all(folder, tracker, study_only=study_only):
+        findings.append(finding)
+        colour = {"ok": "green", "note": "yellow", "problem": "red"}[finding.status]
+        typer.echo(f"{typer.style(finding.status.upper().ljust(8), colour)}{finding.topic:<9}{finding.text}")
+    if count := sum(finding.status == "problem" for finding in findings):
+        typer.echo(f"{count} {'problem has' if count == 1 else 'problems have'} to be put right.", err=True)
+        raise typer.Exit(1)
+    typer.echo("No problems were found.")
+
+
+@commands.command()
+def fetch_edf(folder: StudyFolder, participant: Annotated[str, typer.Option(help="The session's ID.")]) -> None:
+    """Copy a session's EDF files from the EyeLink's Host PC, if that failed when it ended."""
+    from gazerig.app.rig import EyeLinkSettings, load_rig
+    from gazerig.app.trackers.eyelink.edf import fetch_edf_files, missing_edf_files
+    from gazerig.experiments.store.folders import existing_folder, lock_session
+    from gazerig.experiments.study import open_study
+
+    session, rig = existing_folder(open_study(folder).sessions_folder, participant), load_rig()
+    lock_session(session).release()  # connecting would break off a run in progress
+    if not missing_edf_files(session):
+        typer.echo(f"No EDF file is missing from {session}.")
+    for line in fetch_edf_files(session, rig.eyelink if rig else EyeLinkSettings()):
+        typer.echo(line)

@@ -1,13 +1,19 @@
 """From what the operator chose to a driver. Nothing is contacted until that driver is opened."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gazerig.app.rig import Rig
+from gazerig.app.rig import SET_UP, Rig, config_folder
+from gazerig.calibration.listener import Listener
 from gazerig.calibration.tracker import SIMULATED, Tracker
 from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.errors import UserError, did_you_mean
+
+ANALYTICAL_USE = (
+    "Tobii requires an analytical-use licence for storing gaze from its consumer trackers, such as the EyeX, "
+    "even where no licence file is asked for. Ask Tobii for one before you collect data. This is said only once."
+)
 
 
 @dataclass(frozen=True)
@@ -18,6 +24,13 @@ class Request:
     clock: Clock
     rig: Rig | None
     seed: str
+    recording: bool
+
+    @property
+    def real_rig(self) -> Rig:
+        if self.rig is None:
+            raise UserError(f"A real tracker needs the screen's size and distance. {SET_UP}")
+        return self.rig
 
 
 def _mock(request: Request) -> Tracker:
@@ -38,15 +51,86 @@ def _replay(request: Request) -> Tracker:
     return ReplayTracker(request.clock, Path(request.option))
 
 
-DRIVERS: dict[str, Callable[[Request], Tracker]] = {"mock": _mock, "replay": _replay}
+def _eyex(request: Request) -> Tracker:
+    from gazerig.app.trackers.eyex.gaze_sdk import GazeSdkTracker
+    from gazerig.app.trackers.eyex.library import NAME_IT, load_library
+    from gazerig.app.trackers.eyex.stream_engine import StreamEngineTracker
+
+    library = load_library(path := request.real_rig.eyex.library)
+    if hasattr(library, "tobiigaze_create"):
+        return GazeSdkTracker(request.clock, library)
+    if hasattr(library, "tobii_device_process_callbacks"):
+        return StreamEngineTracker(request.clock, library)
+    raise UserError(f"{path} is neither Gaze SDK 4 nor Stream Engine 2 or later. {NAME_IT}")
+
+
+def _tobii(request: Request) -> Tracker:
+    from gazerig.app.trackers.tobii_pro import TobiiProTracker
+
+    return TobiiProTracker(request.clock, request.real_rig.tobii)
+
+
+def _eyelink(request: Request) -> Tracker:
+    from gazerig.app.trackers.eyelink.tracker import EyeLinkTracker
+
+    return EyeLinkTracker(request.clock, request.real_rig.eyelink, keeps_file=request.recording)
+
+
+DRIVERS: dict[str, tuple[str, Callable[[Request], Tracker]]] = {
+    "mock": ("Simulated participant", _mock),
+    "replay": ("Replay of a recording", _replay),
+    "eyex": ("Tobii EyeX", _eyex),
+    "tobii": ("Tobii Pro", _tobii),
+    "eyelink": ("EyeLink", _eyelink),
+}
+TRACKERS = {name: label for name, (label, _) in DRIVERS.items()}
+
+
+def driver_name(choice: str) -> str:
+    name, _, option = choice.partition(":")
+    if (known := name.strip().lower()) not in DRIVERS:
+        raise UserError(f'There is no tracker "{name}": choose {", ".join(DRIVERS)}.{did_you_mean(name, DRIVERS)}')
+    if option and known not in SIMULATED:
+        raise UserError(f'Write --tracker {known} without ":{option}". Its settings are made with `gazerig rig`.')
+    return known
 
 
 def is_simulated(choice: str) -> bool:
-    return choice.partition(":")[0].lower() in SIMULATED
+    return driver_name(choice) in SIMULATED
 
 
-def make_tracker(choice: str, clock: Clock, rig: Rig | None, seed: str) -> Tracker:
-    name, _, option = choice.partition(":")
-    if name.lower() not in DRIVERS:
-        raise UserError(f'There is no tracker "{name}": choose {", ".join(DRIVERS)}.{did_you_mean(name, DRIVERS)}')
-    return DRIVERS[name.lower()](Request(option, clock, rig, seed))
+def make_tracker(choice: str, clock: Clock, rig: Rig | None, seed: str, *, recording: bool = True) -> Tracker:
+    """Load the driver and its library. Without `recording` it is only tried, and keeps no file of its own."""
+    _, make = DRIVERS[driver_name(choice)]
+    return make(Request(choice.partition(":")[2], clock, rig, seed, recording))
+
+
+def notices(choice: str, tracker: Tracker) -> Iterator[str]:
+    """What the operator should know of this tracker before it is used."""
+    yield from getattr(tracker, "notices", ())
+    told = config_folder() / "told-of-tobii-licence"
+    if driver_name(choice) == "eyex" and not told.exists():
+        yield ANALYTICAL_USE
+        told.parent.mkdir(parents=True, exist_ok=True)
+        told.touch()
+
+
+def rig_listeners(rig: Rig | None, clock: Clock) -> list[Listener]:
+    if rig is None or not rig.lsl:
+        return []
+    from gazerig.app.lsl import LslOutlets
+
+    return [LslOutlets(clock)]
+
+
+def collect_files(folder: Path, rig: Rig | None) -> Iterator[str]:
+    """Bring the files that a tracker kept itself into a closed session, saying what happens."""
+    from gazerig.app.trackers.eyelink.edf import fetch_edf_files
+
+    try:
+        yield from fetch_edf_files(folder, rig.eyelink) if rig else ()
+    except UserError as error:
+        yield (
+            f"{error}\nThe session itself is stored, and the Host PC keeps the EDF file. "
+            f'Fetch it later with: gazerig fetch-edf "{folder.parents[1]}" --participant "{folder.name}"'
+        )

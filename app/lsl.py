@@ -1,0 +1,58 @@
+"""Markers and gaze as Lab Streaming Layer outlets, for labs that record EEG beside them."""
+
+import json
+import socket
+from collections import deque
+
+import numpy as np
+from numpy.lib.recfunctions import structured_to_unstructured
+
+from gazerig.app.trackers.inbox import bracket
+from gazerig.app.trackers.vendors import import_extra
+from gazerig.calibration.clock_fit import ClockFit, ClockPair, fit_clock
+from gazerig.calibration.listener import Event, Listener
+from gazerig.calibration.samples import SAMPLE, Samples
+from gazerig.stimuli.clock import Clock
+
+CHANNELS = list(SAMPLE.names or ())[1:]
+MARKED = {"run_start", "trial_start", "phase", "trial_end", "pause_start", "pause_end", "connection_lost"}
+"""Anyone on the network can read an outlet, so notes, answers and responses stay out of it."""
+RECENT_PAIRS = 60
+
+
+class LslOutlets(Listener):
+    """Everything is stamped with when it happened, on LSL's clock, and not with when it was sent."""
+
+    def __init__(self, clock: Clock) -> None:
+        self._clock, self._lsl = clock, import_extra("pylsl", "pylsl")
+        lsl, source = self._lsl, f"gazerig@{socket.gethostname()}"
+        gaze = lsl.StreamInfo("gazerig gaze", "Gaze", len(CHANNELS), lsl.IRREGULAR_RATE, "float32", f"{source}/gaze")
+        gaze.set_channel_labels(CHANNELS)
+        markers = lsl.StreamInfo("gazerig markers", "Markers", 1, lsl.IRREGULAR_RATE, "string", f"{source}/markers")
+        self._gaze, self._markers = lsl.StreamOutlet(gaze), lsl.StreamOutlet(markers)
+        self._pairs: deque[ClockPair] = deque(maxlen=RECENT_PAIRS)
+        self._fit: ClockFit | None = None
+        self._waiting: list[Samples] = []
+
+    def on_event(self, event: Event) -> None:
+        if event.kind == "clock_fit":  # the connection ended, and the next has a clock of its own
+            self._pairs.clear()
+            self._fit, self._waiting = None, []
+        elif event.kind in MARKED:
+            marker = json.dumps({"event": event.kind, **event.data})
+            self._markers.push_sample([marker], event.time_ms / 1000 + self._lsl_ahead_s())
+
+    def on_clock_pair(self, pair: ClockPair) -> None:
+        self._pairs.append(pair)
+        self._fit = fit_clock(list(self._pairs))
+
+    def on_samples(self, samples: Samples) -> None:
+        self._waiting.append(samples)
+        if self._fit is not None:
+            samples, self._waiting = np.concatenate(self._waiting), []
+            stamps = self._fit.to_host(samples["device_ms"]) / 1000 + self._lsl_ahead_s()
+            self._gaze.push_chunk(structured_to_unstructured(samples[CHANNELS]).tolist(), stamps.tolist())
+
+    def _lsl_ahead_s(self) -> float:
+        pair = bracket(self._clock, lambda: self._lsl.local_clock() * 1e6)
+        return (pair.device_ms - pair.host_ms) / 1000

@@ -1,0 +1,89 @@
+"""The EDF file that the Host PC keeps: its name, the messages in it, and copying it to the session."""
+
+import os
+import secrets
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gazerig.app.rig import EyeLinkSettings
+from gazerig.app.trackers.eyelink.link import connect
+from gazerig.calibration.listener import Event
+from gazerig.experiments.store.reader import Session
+from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.scenes import Picture, Scene
+
+LONGEST_MESSAGE = 130
+EDF_START = b"SR_RESEARCH"
+
+
+def new_edf_name() -> str:
+    """The Host PC allows 8 characters and overwrites without asking: 6 count the seconds, and 2 are random."""
+    number = int(time.time()) % 36**6 * 36**2 + secrets.randbelow(36**2)
+    return f"{np.base_repr(number, 36):0>8}.EDF"
+
+
+def viewer_messages(event: Event, scene: Scene) -> list[str]:
+    """What Data Viewer needs to find the trials, their images and their variables."""
+    data, messages = event.data, []
+    if event.kind == "trial_start":
+        messages = [f"TRIALID {data['trial']}", *(f"!V TRIAL_VAR {name} {data[name]}" for name in ("image", "role"))]
+    elif event.kind == "phase":
+        messages = [f"{data['phase'].upper()}_ONSET"]
+        for picture in (element for element in scene.elements if isinstance(element, Picture)):
+            # The EDF file ends up in STUDY/sessions/ID.
+            path, rect = f"../../{picture.path.parent.name}/{picture.path.name}", picture.rect
+            load = f"!V IMGLOAD TOP_LEFT {path} {rect.left} {rect.top} {rect.width} {rect.height}"
+            messages += [load] if len(load) <= LONGEST_MESSAGE else []  # cut short, it would misplace the image
+    elif event.kind == "trial_end":
+        messages = [f"!V TRIAL_VAR status {data['status']}", f"TRIAL_RESULT {int(data['status'] != 'complete')}"]
+    return [message.encode("ascii", "replace").decode()[:LONGEST_MESSAGE] for message in messages]
+
+
+def missing_edf_files(folder: Path) -> list[str]:
+    """Each connection to an EyeLink has a file of its own."""
+    names = (stream.info.details.get("edf") for stream in Session(folder).streams)
+    return [name for name in names if name and not (folder / name).exists()]
+
+
+def fetch_edf_files(folder: Path, settings: EyeLinkSettings) -> Iterator[str]:
+    """Copy those that the session does not have yet, saying what is done. The Host PC keeps its own."""
+    if not (names := missing_edf_files(folder)):
+        return
+    yield f"Copying {', '.join(names)} from the EyeLink's Host PC."
+    problems = []
+    with closing(connect(settings)) as link:
+        for name in names:
+            try:
+                yield f"Copied {name} ({_receive(link, name, folder) / 1e6:.1f} MB) to {folder}."
+            except (RuntimeError, OSError) as error:
+                problems.append(f"{name} was not copied ({error}).")
+    if problems:
+        raise UserError(*problems)
+
+
+def _receive(link: Any, name: str, folder: Path) -> int:
+    """The file gets its place only once it is known to be whole."""
+    link.setOfflineMode()
+    link.closeDataFile()  # a lost connection leaves it open
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder.resolve()) as scratch:
+        draft, before = Path(scratch, name), Path.cwd()
+        # By a bare name, since the C library may not cope with the letters in a lab's folder names.
+        os.chdir(scratch)
+        try:
+            size = int(link.receiveDataFile(name, name))
+        finally:
+            os.chdir(before)
+        arrived = draft.stat().st_size if draft.exists() else 0
+        if size <= 0 or arrived != size:
+            raise RuntimeError(f"{arrived} of {size} bytes arrived")
+        with draft.open("rb") as file:
+            if file.read(len(EDF_START)) != EDF_START:
+                raise RuntimeError("what arrived is no EDF file")
+        draft.rename(folder / name)
+    return size

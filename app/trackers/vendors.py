@@ -1,0 +1,20 @@
+"""Importing the optional libraries, with the remedy if one is missing."""
+
+import io
+from contextlib import redirect_stdout
+from importlib import import_module
+from typing import Any
+
+from gazerig.stimuli.errors import UserError
+
+
+def import_extra(module: str, package: str) -> Any:
+    """`package` is the name that pip knows it by."""
+    try:
+        with redirect_stdout(io.StringIO()):  # pylink prints a banner
+            return import_module(module)
+    except (ImportError, OSError, RuntimeError) as error:
+        raise UserError(
+            f"The library {package} cannot be loaded ({error}). "
+            f"Install it into gazerig's own Python: python -m pip install {package}"
+        ) from error
