@@ -10,7 +10,7 @@ from typing import Any
 from gazerig.app.audio.sound import open_sound
 from gazerig.app.rig import STAND_IN_SCREEN, Rig, load_rig, screen_of_window
 from gazerig.app.signals import stopping_on_signals
-from gazerig.app.trackers.choice import collect_files, is_simulated, make_tracker, notices, rig_listeners
+from gazerig.app.trackers.choice import collect_files, is_simulated, make_tracker, notices, recorded_screen, rig_listeners
 from gazerig.calibration.operators import Operator
 from gazerig.calibration.stage import Stage
 from gazerig.experiments.checking import check_study
@@ -68,8 +68,8 @@ def present(
     if (request.geometry or request.windowless) and not rehearsal:
         raise UserError("--geometry is for a mock or a replay. A real tracker uses the rig's screen.")
     settings, clock = prepared.study.settings, RealClock(prepared.start_ms)
-    tracker = make_tracker(prepared.tracker, clock, rig, f"{settings.seed}/{request.participant}")
-    geometry = request.geometry or prepared.geometry
+    tracker = make_tracker(prepared.tracker, clock, rig, f"{settings.seed}/{request.participant}", request.geometry)
+    geometry = request.geometry or prepared.geometry or recorded_screen(tracker)
     listeners = rig_listeners(rig, clock)
     for line in notices(prepared.tracker, tracker):
         tell(line)

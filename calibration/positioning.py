@@ -47,27 +47,37 @@ def position_head(stage: Stage) -> None:
     if stage.operator.attended:
         stage.ask(POSITION, view.update)
     else:
-        stage.wait_until(stage.clock.now_ms() + UNATTENDED_PATIENCE_MS, lambda: view.update() or view.good)
+        stage.wait_until(stage.clock.now_ms() + UNATTENDED_PATIENCE_MS, view.update)
 
 
 class _HeadView:
     def __init__(self, stage: Stage, tracker: SeesHead) -> None:
         self._stage, self._tracker = stage, tracker
         self._due_ms = -math.inf
-        self.good = False
+        self._good = False
 
-    def update(self) -> None:
+    def update(self) -> bool:
+        """Returns whether the head is well placed."""
+        if self._stage.clock.now_ms() >= self._due_ms:
+            self._show()
+        return self._good
+
+    def _show(self) -> None:
         stage = self._stage
-        if stage.clock.now_ms() < self._due_ms:
-            return
         self._due_ms = stage.clock.now_ms() + UPDATE_EVERY_MS
         eyes, wanted_mm = self._tracker.eye_positions(), stage.screen.distance_mm
         advice = guidance(eyes, wanted_mm)
-        self.good = advice == GOOD
+        self._good = advice == GOOD
         distance_mm = fmean(eye.distance_mm for eye in eyes.values()) if eyes else None
         seen = {name: asdict(eyes[name]) if name in eyes else None for name in ("left", "right")}
         stage.log(
-            "head_position", None, **seen, distance_mm=distance_mm, wanted_mm=wanted_mm, guidance=advice, good=self.good
+            "head_position",
+            None,
+            **seen,
+            distance_mm=distance_mm,
+            wanted_mm=wanted_mm,
+            guidance=advice,
+            good=self._good,
         )
         lines = [advice, f"{distance_mm / 10:.0f} cm away; aim for {wanted_mm / 10:.0f} cm." if distance_mm else ""]
         if stage.operator.shares_screen:
@@ -83,6 +93,6 @@ class _HeadView:
             x, y = (min(max(share, 0.0), 1.0) for share in (eye.x, eye.y))
             centre = box.left + x * box.width, box.top + y * box.height
             radius_px = height / 36 * screen.distance_mm / max(eye.distance_mm, screen.distance_mm / 2)
-            elements += [Disc(centre, radius_px, GREEN if self.good else AMBER), Disc(centre, radius_px / 3, DARK)]
+            elements += [Disc(centre, radius_px, GREEN if self._good else AMBER), Disc(centre, radius_px / 3, DARK)]
         elements.append(Text(text, (width / 2, 0.83 * height), height / 36, 0.9 * width, ink(background)))
         return Scene(background, tuple(elements))

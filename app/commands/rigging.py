@@ -87,7 +87,9 @@ def _changed(current: "Rig | None", changes: dict[str, Any]) -> "Rig":
     from gazerig.app.rig import SET_UP, updated_rig
     from gazerig.stimuli.errors import UserError
 
-    missing = [f"--{name.replace('_', '-')}" for name in ("screen_px", "screen_mm", "distance_mm") if name not in changes]
+    missing = [
+        f"--{name.replace('_', '-')}" for name in ("screen_px", "screen_mm", "distance_mm") if name not in changes
+    ]
     if current is None and missing:
         raise UserError(f"The rig is not set up yet, and needs {', '.join(missing)}. {SET_UP}")
     return updated_rig(current, changes)

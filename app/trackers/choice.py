@@ -9,6 +9,7 @@ from gazerig.calibration.listener import Listener
 from gazerig.calibration.tracker import SIMULATED, Tracker
 from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.errors import UserError, did_you_mean
+from gazerig.stimuli.screen import Screen
 
 ANALYTICAL_USE = (
     "Tobii requires an analytical-use licence for storing gaze from its consumer trackers, such as the EyeX, "
@@ -24,6 +25,7 @@ class Request:
     clock: Clock
     rig: Rig | None
     seed: str
+    geometry: Screen | None
     recording: bool
 
     @property
@@ -48,7 +50,7 @@ def _replay(request: Request) -> Tracker:
 
     if not request.option:
         raise UserError("A replay needs a file: write --tracker replay:FILE.")
-    return ReplayTracker(request.clock, Path(request.option))
+    return ReplayTracker(request.clock, Path(request.option), request.geometry)
 
 
 def _eyex(request: Request) -> Tracker:
@@ -99,10 +101,12 @@ def is_simulated(choice: str) -> bool:
     return driver_name(choice) in SIMULATED
 
 
-def make_tracker(choice: str, clock: Clock, rig: Rig | None, seed: str, *, recording: bool = True) -> Tracker:
+def make_tracker(
+    choice: str, clock: Clock, rig: Rig | None, seed: str, geometry: Screen | None = None, *, recording: bool = True
+) -> Tracker:
     """Load the driver and its library. Without `recording` it is only tried, and keeps no file of its own."""
     _, make = DRIVERS[driver_name(choice)]
-    return make(Request(choice.partition(":")[2], clock, rig, seed, recording))
+    return make(Request(choice.partition(":")[2], clock, rig, seed, geometry, recording))
 
 
 def notices(choice: str, tracker: Tracker) -> Iterator[str]:
@@ -113,6 +117,11 @@ def notices(choice: str, tracker: Tracker) -> Iterator[str]:
         yield ANALYTICAL_USE
         told.parent.mkdir(parents=True, exist_ok=True)
         told.touch()
+
+
+def recorded_screen(tracker: Tracker) -> Screen | None:
+    """The screen of a replay that knows its own."""
+    return getattr(tracker, "geometry", None)
 
 
 def rig_listeners(rig: Rig | None, clock: Clock) -> list[Listener]:

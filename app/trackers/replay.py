@@ -1,10 +1,14 @@
 """A real recording, played at its own pace through the same path as a tracker."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from gazerig.analysis.readers.gaze import read_gaze
+from gazerig.analysis.readers.gaze import read_recordings
+from gazerig.analysis.readers.recording import Hints, Recording
+from gazerig.app.commands.terminal import GEOMETRY_EXAMPLE
+from gazerig.app.rig import screen_of_window
 from gazerig.calibration.clock_fit import ClockPair
 from gazerig.calibration.samples import Samples
 from gazerig.calibration.tracker import RecordingEndedError, TrackerInfo
@@ -13,13 +17,50 @@ from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Screen
 
 
+def _geometry(recording: Recording) -> tuple[Screen | None, str]:
+    """The screen that the file was recorded on, as far as it says, and what had to be assumed."""
+    if recording.screen is not None:
+        return recording.screen, ""
+    if recording.screen_px is None:
+        return None, "The file does not say what screen it was recorded on, so this computer's is ASSUMED."
+    screen, size = screen_of_window(recording.screen_px, None), "x".join(map(str, recording.screen_px))
+    if recording.px_per_degree:
+        distance_mm = screen.distance_mm * recording.px_per_degree / screen.px_per_degree
+        return replace(screen, distance_mm=distance_mm), ""
+    return screen, (
+        f"The file gives a screen of {size} pixels, but not its size: a width of {screen.size_mm[0]:g} mm "
+        f"at {screen.distance_mm:g} mm is ASSUMED."
+    )
+
+
 class ReplayTracker:
-    def __init__(self, clock: Clock, path: Path) -> None:
-        recording = read_gaze(path)
+    """`geometry` is the screen to replay on: the one given, else the file's own, else None."""
+
+    def __init__(self, clock: Clock, path: Path, geometry: Screen | None = None) -> None:
+        recording, *others = read_recordings(path, Hints(screen_px=geometry.size_px if geometry else None))
         if len(recording.samples) < 2:
             raise UserError(f"{path.name} has no samples to replay. Give a file of raw gaze samples.")
+        if recording.unit in ("fraction", "centered"):
+            raise UserError(
+                f"The positions in {path.name} are not pixels from the top left. For fractions of the screen, add "
+                f"--geometry, like {GEOMETRY_EXAMPLE}. For another origin, use `gazerig import`."
+            )
+        self.geometry, assumed = (geometry, "") if geometry else _geometry(recording)
+        self.notices = [f"{path.name}: {notice}" for notice in recording.notices]
+        if others:
+            self.notices.append(f"{path.name} holds {1 + len(others)} recordings. The first is replayed.")
+        if assumed:
+            self.notices.append(f"{assumed} Give the real one with --geometry, like {GEOMETRY_EXAMPLE}.")
         self._clock = clock
-        self._info = TrackerInfo(f"Replay of {path.name}", "replay", recording.rate_hz, recording.signals)
+        self._info = TrackerInfo(
+            f"Replay of {path.name}",
+            "replay",
+            recording.rate_hz,
+            recording.signals,
+            recording.loss_gap_ms,
+            recording.pupil_unit,
+            {"geometry": "assumed" if assumed else "known"},
+        )
         raw = recording.raw_samples()
         self._left = raw[np.argsort(raw["device_ms"], kind="stable")]
 

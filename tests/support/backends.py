@@ -1,0 +1,121 @@
+"""Every driver over its fake device, with a person in front of it who looks at the targets.
+
+As a program it is the command line with one fake plugged in: `backends.py NAME RATE_HZ ARGUMENT...`.
+"""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from gazerig.app.rig import save_rig, updated_rig
+from gazerig.app.trackers.choice import make_tracker
+from gazerig.calibration.listener import Listener
+from gazerig.calibration.operators import Answer, Unattended
+from gazerig.calibration.stage import Stage
+from gazerig.stimuli.clock import RealClock
+from gazerig.stimuli.display import VirtualDisplay
+
+GEOMETRY = {"screen_px": (1280, 800), "screen_mm": (400, 250), "distance_mm": 650}
+QUICK = {"points": 5, "settle_ms": 100, "measure_ms": 150}
+REAL = ["gaze-sdk", "stream-engine", "eyelink", "eyelink-ii", pytest.param("tobii", marks=pytest.mark.python310)]
+
+
+def make_fake(name, folder, patch):
+    """Each has `tracker`, `rig`, `sent`, `look(x, y)` in fractions, `see(*eyes)`, `plug(in)` and `finish()`."""
+    if name == "tobii":
+        pytest.importorskip("tobiiresearch", reason="needs tobii-research, which exists for Python 3.10 only")
+        from fake_tobii_pro import FakeTobiiPro
+
+        return FakeTobiiPro()
+    if name.startswith("eyelink"):
+        pytest.importorskip("pylink")
+        from fake_eyelink import FakeEyeLink
+
+        return FakeEyeLink(patch, version=2 if name == "eyelink-ii" else 3)
+    if not shutil.which("gcc"):
+        pytest.skip("needs gcc")
+    from fake_eyex import FakeEyeX
+
+    return FakeEyeX(folder, name.replace("-", "_"))
+
+
+def rig_for(fake, **changes):
+    return updated_rig(None, GEOMETRY | {"tracker": fake.tracker} | fake.rig | changes)
+
+
+class Viewer(Listener):
+    """Looks at every target, and otherwise at a spot off the centre."""
+
+    SPOT = 0.4, 0.3
+
+    def __init__(self, fake):
+        self._fake = fake
+
+    def on_scene(self, scene, onset_ms):
+        width, height = GEOMETRY["screen_px"]
+        self._fake.look(*((scene.look_at[0] / width, scene.look_at[1] / height) if scene.look_at else self.SPOT))
+
+
+def stage_for(fake, clock=None, operator=None, **changes):
+    clock, rig = clock or RealClock(), rig_for(fake, **changes)
+    tracker = make_tracker(fake.tracker, clock, rig, "")
+    stage = Stage(clock, VirtualDisplay(clock, rig.screen_px), rig.screen, tracker, operator or Unattended())
+    stage.listeners.append(Viewer(fake))
+    return stage
+
+
+class Scripted(Unattended):
+    """An operator who answers some topics from a script, and keeps every question."""
+
+    attended = True
+
+    def __init__(self, **scripts):
+        super().__init__()
+        self._scripts, self.asked = {topic: iter(script) for topic, script in scripts.items()}, []
+
+    def answer(self, question, keys):
+        self.asked.append(question)
+        step = next(self._scripts.get(question.topic, iter(())), question.unattended)
+        step = step() if callable(step) else step
+        return Answer(step, "a reason") if isinstance(step, str) else step
+
+
+class Log(Listener):
+    def __init__(self, stage):
+        self.events, self.scenes = [], []
+        stage.listeners.append(self)
+
+    def on_event(self, event):
+        self.events.append(event)
+
+    def on_scene(self, scene, onset_ms):
+        self.scenes.append(scene)
+
+    def of(self, kind):
+        return [event.data for event in self.events if event.kind == kind]
+
+
+def _main(name, rate_hz, *arguments):
+    from gazerig.app.cli import main
+
+    with tempfile.TemporaryDirectory() as folder:
+        fake, changes = make_fake(name, Path(folder), setattr), {}
+        if fake.tracker != "eyex":
+            changes[f"{fake.tracker}.rate_hz"] = int(rate_hz)
+        else:
+            fake.library.fake_tick(round(1e6 / int(rate_hz)))
+        save_rig(rig_for(fake, **changes))
+        connect = Stage.connect
+        Stage.connect = lambda stage: (stage.listeners.append(Viewer(fake)), connect(stage))
+        sys.argv[1:] = arguments
+        try:
+            main()
+        finally:
+            print(f"The device sent {fake.sent} samples.")
+
+
+if __name__ == "__main__":
+    _main(*sys.argv[1:])
