@@ -1,25 +1,59 @@
-"""Everything derived from sessions. Each name loads its libraries only when it is first used."""
+"""Everything derived from sessions. docs/python.md is the guide. Each name loads its libraries when first used."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gazerig.analysis.evaluation.metrics import score_map
-    from gazerig.analysis.models.catalog import saliency_map
-    from gazerig.analysis.readers.gaze import read_gaze
-    from gazerig.analysis.study_data import load_study
-    from gazerig.experiments.detection.fixations import detect_fixations
-    from gazerig.stimuli.outlines import load_outlines
+    from gazerig.analysis.evaluation.metrics import score_map as score_map
+    from gazerig.analysis.gaze_selection import gaze_map as gaze_map
+    from gazerig.analysis.models.catalog import saliency_map as saliency_map
+    from gazerig.analysis.object_measures import object_looks as object_looks
+    from gazerig.analysis.pipeline import analyze as analyze
+    from gazerig.analysis.pipeline import compare_models as compare_models
+    from gazerig.analysis.pipeline import write_results as write_results
+    from gazerig.analysis.plots.gaze import plot_gaze as plot_gaze
+    from gazerig.analysis.plots.gaze import plot_heat_map as plot_heat_map
+    from gazerig.analysis.plots.gaze import plot_samples as plot_samples
+    from gazerig.analysis.plots.gaze import plot_scanpath as plot_scanpath
+    from gazerig.analysis.plots.scores import plot_conditions as plot_conditions
+    from gazerig.analysis.plots.scores import plot_f_measure as plot_f_measure
+    from gazerig.analysis.plots.scores import plot_hit_rates as plot_hit_rates
+    from gazerig.analysis.plots.scores import plot_scores as plot_scores
+    from gazerig.analysis.plots.scores import plot_time_course as plot_time_course
+    from gazerig.analysis.readers.gaze import read_gaze as read_gaze
+    from gazerig.analysis.readers.recording import Recording as Recording
+    from gazerig.analysis.results import Results as Results
+    from gazerig.analysis.study_data import StudyData as StudyData
+    from gazerig.analysis.study_data import load_study as load_study
+    from gazerig.experiments.detection.fixations import detect_events as detect_events
+    from gazerig.experiments.detection.fixations import detect_fixations as detect_fixations
+    from gazerig.stimuli.errors import UserError as UserError
+    from gazerig.stimuli.outlines import load_outlines as load_outlines
 
-_HOMES = {
-    "detect_fixations": "gazerig.experiments.detection.fixations",
-    "load_outlines": "gazerig.stimuli.outlines",
-    "load_study": "gazerig.analysis.study_data",
-    "read_gaze": "gazerig.analysis.readers.gaze",
-    "saliency_map": "gazerig.analysis.models.catalog",
-    "score_map": "gazerig.analysis.evaluation.metrics",
+_NAMES = {
+    "gazerig.analysis.evaluation.metrics": ["score_map"],
+    "gazerig.analysis.gaze_selection": ["gaze_map"],
+    "gazerig.analysis.models.catalog": ["saliency_map"],
+    "gazerig.analysis.object_measures": ["object_looks"],
+    "gazerig.analysis.pipeline": ["analyze", "compare_models", "write_results"],
+    "gazerig.analysis.plots.gaze": ["plot_gaze", "plot_heat_map", "plot_samples", "plot_scanpath"],
+    "gazerig.analysis.plots.scores": [
+        "plot_conditions",
+        "plot_f_measure",
+        "plot_hit_rates",
+        "plot_scores",
+        "plot_time_course",
+    ],
+    "gazerig.analysis.readers.gaze": ["read_gaze"],
+    "gazerig.analysis.readers.recording": ["Recording"],
+    "gazerig.analysis.results": ["Results"],
+    "gazerig.analysis.study_data": ["StudyData", "load_study"],
+    "gazerig.experiments.detection.fixations": ["detect_events", "detect_fixations"],
+    "gazerig.stimuli.errors": ["UserError"],
+    "gazerig.stimuli.outlines": ["load_outlines"],
 }
-__all__ = ["detect_fixations", "load_outlines", "load_study", "read_gaze", "saliency_map", "score_map"]
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_HOMES)
 
 
 def __getattr__(name: str) -> object:

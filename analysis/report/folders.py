@@ -1,0 +1,61 @@
+"""The report's folders in results/. Each lists what the report put there, so that only that is ever deleted."""
+
+import json
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from gazerig.stimuli.files import replacing
+
+PAGE = "report.html"
+FILES, FIGURES = "report-files", "figures"
+CONTENTS = "contents.json"
+
+
+class ReportFolder:
+    """It is its own cache: a file is made again only if its key has changed, or it has been edited or lost."""
+
+    def __init__(self, path: Path, keys: Mapping[str, str]) -> None:
+        """`keys` names every file that belongs here now. Those of earlier analyses go at once."""
+        self._path, self._keys, listed = path, keys, _listed(path)
+        for file in path.glob("*"):
+            if file.name in listed and file.name not in keys:
+                file.unlink()
+        # Names are listed before their files are written, so that an interrupted run leaves none unaccounted for.
+        self._stamps = {name: stamp if (stamp := self._stamp(name)) == listed.get(name) else "" for name in keys}
+        self.save()
+
+    def lacks(self, names: Iterable[str]) -> bool:
+        return not all(self._stamps[name] for name in names)
+
+    def write(self, name: str, content: bytes) -> None:
+        with replacing(self._path / name) as draft:
+            draft.write_bytes(content)
+        self._stamps[name] = self._stamp(name)
+
+    def save(self) -> None:
+        if self._stamps:
+            with replacing(self._path / CONTENTS) as draft:
+                draft.write_text(json.dumps(self._stamps, indent=0), "utf-8")
+        else:
+            (self._path / CONTENTS).unlink(missing_ok=True)
+            with suppress(OSError):  # It stays if the user has files in it.
+                self._path.rmdir()
+
+    def _stamp(self, name: str) -> str:
+        file = self._path / name
+        return f"{self._keys[name]} {file.stat().st_size}" if file.is_file() else ""
+
+
+def _listed(folder: Path) -> dict[str, str]:
+    try:
+        return dict(json.loads((folder / CONTENTS).read_bytes()))
+    except (OSError, TypeError, ValueError):
+        return {}
+
+
+def remove_report(results_folder: Path) -> None:
+    """Delete the page and all that was written with it, and nothing else."""
+    (results_folder / PAGE).unlink(missing_ok=True)
+    for name in (FILES, FIGURES):
+        ReportFolder(results_folder / name, {})
