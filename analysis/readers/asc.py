@@ -100,7 +100,7 @@ class _Reader:
         while (self._layout is None or not log.in_block) and not SAMPLE_ROW.match(lines, start):
             if log.in_block and signals_of(lines[start : lines.index(b"\n", start)], log.eyes):
                 break
-            log.damaged += log.in_block or (not log.blocks and self._layout is not None)
+            log.damaged += log.in_block or not log.blocks and self._layout is not None
             if (start := lines.index(b"\n", start) + 1) == end:
                 return
         if self._layout is None:
