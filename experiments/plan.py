@@ -1,40 +1,108 @@
 """Which trials a participant gets, and in what order."""
 
 import itertools
-import random
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
 
 from gazerig.calibration.tracker import SIMULATED
-from gazerig.experiments.store.reader import open_sessions
+from gazerig.experiments.changes import same_version
+from gazerig.experiments.planning.plan_file import PLAN_FILE, Plan, as_table, read_plan, verify_plan, write_plan
+from gazerig.experiments.planning.planner import Planner
+from gazerig.experiments.planning.trials import PlannedTrial, Role, TrialList
+from gazerig.experiments.store.exclusion import exclusion_reason
+from gazerig.experiments.store.reader import Session, open_sessions
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError
 
-Role = Literal["practice", "target", "filler"]
+__all__ = ["PlannedTrial", "Role", "TrialList", "current_plan", "holders", "make_plan", "next_list", "planned_lists"]
+
+MAX_PLAN_ROWS = 5_000_000
+PREVIOUS_FILE = "plan-previous.csv"
+CHANGED = "The trials, the images' names, `seed`, `version` or `[design]` have changed since plan.csv was made."
+UNDO_OR_OWN_UP = "Undo the change, or raise `version` in study.toml to go on with it"
 
 
-@dataclass(frozen=True)
-class PlannedTrial:
-    trial: int
-    image: str
-    role: Role = "target"
-    block: int = 1
-    conditions: Mapping[str, str] = field(default_factory=dict)
+def holders(study: Study, *, simulated: bool = False) -> dict[int, Session]:
+    """Who has each list. An excluded participant has none, and rehearsals are counted apart from real sessions."""
+    return {
+        session.header.list_number: session
+        for session in open_sessions(study.sessions_folder)
+        if session.header.list_number is not None
+        and (session.header.source in SIMULATED) == simulated
+        and not exclusion_reason(session)
+    }
 
 
-@dataclass(frozen=True)
-class TrialList:
-    number: int
-    trials: tuple[PlannedTrial, ...]
+def planned_lists(study: Study) -> int:
+    """How many participants plan.csv provides for; 0 without one."""
+    plan = read_plan(study)
+    return len(plan.numbers) if plan else 0
+
+
+def current_plan(study: Study, planner: Planner) -> Plan | None:
+    """plan.csv, if there is one. It is refused if it is out of date, or cannot be run."""
+    if (plan := read_plan(study)) is not None:
+        if plan.source not in (None, planner.fingerprint):
+            _refuse_unowned_change(study)
+            raise UserError(f"{CHANGED} Run `gazerig plan` again.")
+        verify_plan(study, plan)
+    return plan
 
 
 def next_list(study: Study, *, simulated: bool) -> TrialList:
-    """The first list that nobody has. Rehearsals with a mock or a replay use up no real participant's list."""
-    if not study.images:
-        raise UserError(f"{study.folder / 'images'} holds no images. Put the study's images there.")
-    sessions = open_sessions(study.sessions_folder)
-    taken = {s.header.list_number for s in sessions if (s.header.source in SIMULATED) == simulated}
+    """The first list that nobody has. One that plan.csv lacks is made just as `make_plan` would make it."""
+    planner, taken = Planner(study), holders(study, simulated=simulated)
     number = next(number for number in itertools.count(1) if number not in taken)
-    order = random.Random(f"{study.settings.seed}/{number}").sample(list(study.images), len(study.images))
-    return TrialList(number, tuple(PlannedTrial(trial, image) for trial, image in enumerate(order, 1)))
+    plan = current_plan(study, planner)
+    return plan.trial_list(number) if plan and number in plan.numbers else next(planner.lists([number]))
+
+
+def make_plan(
+    study: Study,
+    participants: int,
+    tell: Callable[[str], None] = lambda _: None,
+    progress: Callable[[str, int, int], None] = lambda *_: None,
+) -> Plan:
+    """Write plan.csv. Its lists stay as they are; after a change of design, only those that people have had."""
+    planner, old = Planner(study), read_plan(study)
+    if not 1 <= participants <= (most := MAX_PLAN_ROWS // planner.list_length):
+        raise UserError(f"{participants} participants cannot be planned. With these lists, give 1 to {most}.")
+    outdated = old is not None and old.source not in (None, planner.fingerprint)
+    if old is None or outdated:
+        if outdated:
+            _refuse_unowned_change(study)
+        kept = as_table([_as_run(number, session) for number, session in holders(study).items()])
+    else:
+        verify_plan(study, old)
+        kept = old.table
+    have, lists = set(kept["list"].tolist()), []
+    missing = [number for number in range(1, participants + 1) if number not in have]
+    for made in planner.lists(missing):
+        lists.append(made)
+        progress("Planning lists", len(lists), len(missing))
+    tables = [table for table in (kept, as_table(lists)) if len(table)]
+    table = pd.concat(tables, ignore_index=True).fillna("") if len(tables) > 1 else tables[0]
+    plan = Plan(table.sort_values("list", kind="stable"), planner.fingerprint)
+    if outdated:
+        _keep_previous(study.folder)
+        tell(f"The design has changed, so the lists were made again. The old ones are in {PREVIOUS_FILE}.")
+    if have:
+        tell(f"Lists kept as they were: {len(have)}. Lists added: {len(missing)}.")
+    if missing or old is None or outdated:
+        write_plan(study, plan)
+    return plan
+
+
+def _as_run(number: int, session: Session) -> TrialList:
+    return TrialList(number, tuple(PlannedTrial(**row) for row in session.header.plan))
+
+
+def _keep_previous(folder: Path) -> None:
+    (folder / PREVIOUS_FILE).write_bytes((folder / PLAN_FILE).read_bytes())
+
+
+def _refuse_unowned_change(study: Study) -> None:
+    if any(same_version(study, session) for session in holders(study).values()):
+        raise UserError(f"{CHANGED} Participants have been recorded. {UNDO_OR_OWN_UP}, and run `gazerig plan`.")

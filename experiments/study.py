@@ -1,17 +1,22 @@
 """A study's folder."""
 
-from concurrent.futures import ThreadPoolExecutor
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from gazerig.experiments.settings.study import StudySettings
 from gazerig.stimuli.errors import UserError, refuse
-from gazerig.stimuli.images import ImageInfo, inspect_image, list_images
-from gazerig.stimuli.outlines import Outline, load_outlines
+from gazerig.stimuli.files import replacing
+from gazerig.stimuli.images import ImageInfo, for_each_image, image_hash, list_images, open_image
+from gazerig.stimuli.outlines import Outline, load_outlines, match_outlines
+from gazerig.stimuli.screen import Size
 from gazerig.stimuli.settings import load_settings
 
 SETTINGS_FILE = "study.toml"
+SIZES_FILE = ".image-sizes.json"
+"""The size of each image that has been decoded without fault, by the hash of its content."""
 
 
 @dataclass(frozen=True)
@@ -28,20 +33,38 @@ class Study:
         return self.folder / "results"
 
     @cached_property
+    def fillers(self) -> dict[str, Path]:
+        folder = self.folder / "fillers"
+        return {path.name: path for path in list_images(folder)} if folder.is_dir() else {}
+
+    @cached_property
     def images(self) -> dict[str, Path]:
-        """Every image, by the name that tables use for it."""
-        return {path.name: path for path in list_images(self.folder / "images")}
+        """Every image, fillers too, by the name that tables use for it."""
+        images = {path.name: path for path in list_images(self.folder / "images")}
+        twice = [name for name in images if name in self.fillers]
+        refuse([f'"{name}" is in both images/ and fillers/. Rename or remove one.' for name in twice])
+        return images | self.fillers
 
     @cached_property
     def outlines(self) -> dict[str, list[Outline]]:
         """By image name. Images without outlines are absent."""
-        folder = self.folder / "objects"
-        return load_outlines(folder) if folder.is_dir() else {}
+        if not (folder := self.folder / "objects").is_dir() or not any(folder.glob("[!.]*")):
+            return {}
+        return match_outlines(load_outlines(folder), {name: info.size_px for name, info in self.image_info.items()})
 
     @cached_property
     def image_info(self) -> dict[str, ImageInfo]:
-        """Every image's size and hash; an error names all that cannot be read."""
-        return dict(zip(self.images, inspect_images(list(self.images.values())), strict=True))
+        """Every image's size and hash. Each new one is decoded whole, and an error names all that cannot be."""
+        known = _known_sizes(self.folder)
+
+        def inspect(path: Path) -> ImageInfo:
+            sha256 = image_hash(path)
+            return ImageInfo(known.get(sha256) or open_image(path).size, sha256)
+
+        infos = for_each_image(inspect, list(self.images.values()))
+        if any(info.sha256 not in known for info in infos):
+            remember_sizes(self.folder, {info.sha256: info.size_px for info in infos})
+        return dict(zip(self.images, infos, strict=True))
 
 
 def open_study(folder: Path | str) -> Study:
@@ -51,14 +74,13 @@ def open_study(folder: Path | str) -> Study:
     return Study(folder, load_settings(StudySettings, folder / SETTINGS_FILE))
 
 
-def inspect_images(paths: list[Path]) -> list[ImageInfo]:
-    def inspect(path: Path) -> ImageInfo | str:
-        try:
-            return inspect_image(path)
-        except UserError as error:
-            return str(error)
+def _known_sizes(folder: Path) -> dict[str, Size]:
+    try:
+        return {sha256: (w, h) for sha256, (w, h) in json.loads((folder / SIZES_FILE).read_bytes()).items()}
+    except (OSError, ValueError):
+        return {}
 
-    with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(inspect, paths))
-    refuse([result for result in results if isinstance(result, str)])
-    return [result for result in results if isinstance(result, ImageInfo)]
+
+def remember_sizes(folder: Path, sizes: dict[str, Size]) -> None:
+    with suppress(OSError, UserError), replacing(folder / SIZES_FILE) as draft:  # a read-only study is just slower
+        draft.write_text(json.dumps(sizes), "ascii")

@@ -8,7 +8,7 @@ from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.scenes import Scene
 from gazerig.stimuli.screen import Size
 
-WINDOW_CLOSED = "window-closed"
+WINDOW_CLOSED = "close"
 """The name of the key that a display reports once its window has been closed."""
 
 

@@ -31,3 +31,8 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     spelled = {name.casefold(): name for name in known}
     close = difflib.get_close_matches(word.casefold(), spelled, n=1)
     return f' Did you mean "{spelled[close[0]]}"?' if close else ""
+
+
+def some_of(names: Sequence[str], most: int = 4) -> str:
+    """'a, b, c, d and 3 more'."""
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

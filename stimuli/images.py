@@ -1,21 +1,27 @@
 """Image files as the one set of pixels that both the screen and the analysis use."""
 
 import hashlib
+import io
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageCms, ImageOps
 
-from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.errors import UserError, refuse
 from gazerig.stimuli.screen import Size
 
 Rgb = NDArray[np.uint8]
 Colour = tuple[int, int, int]
+Result = TypeVar("Result")
 
 GREY: Colour = (128, 128, 128)
-SUFFIXES = frozenset({".bmp", ".gif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
+SUFFIXES = frozenset({".bmp", ".gif", ".jfif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"})
 MAX_PIXELS = 80_000_000
 
 
@@ -33,13 +39,14 @@ def list_images(folder: Path) -> list[Path]:
     return sorted(found, key=lambda path: path.name)
 
 
-def open_image(path: Path) -> Image.Image:
-    """The upright 8-bit RGB image, with anything transparent laid over mid grey."""
+@contextmanager
+def reading(path: Path) -> Iterator[Image.Image]:
+    """The file as Pillow opens it. Whatever goes wrong in decoding it becomes a message."""
     try:
         with Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
-            return _to_rgb(ImageOps.exif_transpose(image) or image)
+            yield image
     except FileNotFoundError as error:
         raise UserError(f"The image {path} is missing. Put it back, or correct its name.") from error
     except Image.DecompressionBombError as error:
@@ -48,9 +55,23 @@ def open_image(path: Path) -> Image.Image:
         raise UserError(f"{path} is damaged or is not an image ({error}). Replace it or remove it.") from error
 
 
+def open_image(path: Path) -> Image.Image:
+    """The upright 8-bit RGB image, with anything transparent laid over mid grey."""
+    with reading(path) as image:
+        ImageOps.exif_transpose(image, in_place=True)
+        return _to_rgb(image)
+
+
 def _to_rgb(image: Image.Image) -> Image.Image:
-    if image.mode.startswith("I"):
-        image = Image.fromarray(np.rint(np.asarray(image) / 257).clip(0, 255).astype(np.uint8))
+    if image.mode.startswith("I") or image.mode == "F":
+        values = np.nan_to_num(np.asarray(image, np.float32))
+        white = 65535 if image.mode != "F" else 1 if values.max() <= 1 else 255
+        image = Image.fromarray(np.rint(values * (255 / white)).clip(0, 255).astype(np.uint8))
+    if image.mode == "CMYK" and (profile := image.info.get("icc_profile")):
+        # Inks are not the opposites of a screen's lights: only the profile says what colours they make.
+        with suppress(ImageCms.PyCMSError):
+            srgb = ImageCms.createProfile("sRGB")
+            image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, GREY), image.convert("RGBA"))
     return image.convert("RGB")
@@ -71,6 +92,16 @@ def image_hash(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def inspect_image(path: Path) -> ImageInfo:
-    """Decodes the whole file, so that damage is found before a participant sits down."""
-    return ImageInfo(open_image(path).size, image_hash(path))
+def for_each_image(work: Callable[[Path], Result], paths: Sequence[Path]) -> list[Result]:
+    """Several at a time, since decoders release the interpreter. An error names all the images that failed."""
+
+    def attempt(path: Path) -> Result | UserError:
+        try:
+            return work(path)
+        except UserError as error:
+            return error
+
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(attempt, paths))
+    refuse([str(result) for result in results if isinstance(result, UserError)])
+    return [result for result in results if not isinstance(result, UserError)]

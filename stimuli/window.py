@@ -12,10 +12,12 @@ from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.display import WINDOW_CLOSED, KeyPress
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.images import GREY, drawn_image
+from gazerig.stimuli.lettering import lettering, start_qt
 from gazerig.stimuli.scenes import Box, Disc, Element, Picture, Pixels, Scene, Text
 from gazerig.stimuli.screen import Point, Rect, Size
 
 NO_DISPLAY = "No display is available for the stimulus window. Run this on a desktop, or try `gazerig simulate`."
+KEYPAD = {f"num_{digit}": str(digit) for digit in range(10)} | {"num_enter": "return"}
 FASTEST_REFRESH_MS = 1.9  # 500 Hz; anything quicker is not waiting for the screen
 
 
@@ -46,6 +48,7 @@ class PsychoPyDisplay:
         if not has_display():
             raise UserError(NO_DISPLAY)
         _use_physical_pixels()
+        start_qt()
         # Importing PsychoPy takes seconds and needs a display.
         from psychopy import event, logging, visual
 
@@ -69,7 +72,7 @@ class PsychoPyDisplay:
         self._image = visual.ImageStim(window, interpolate=False)
         self._disc = visual.Circle(window, radius=0.5, edges=48, lineColor=None, colorSpace="rgb255")
         self._box = visual.Rect(window, lineColor=None, colorSpace="rgb255", interpolate=False)
-        self._text = visual.TextStim(window, colorSpace="rgb255")
+        self._text = visual.ImageStim(window, interpolate=False)
         self._loaded: Picture | Pixels | None = None
         self._background = GREY
         self.frame_ms = self._measure_frame_ms()
@@ -106,10 +109,9 @@ class PsychoPyDisplay:
                 self._disc.pos = self._position(element.center)
                 return self._disc
             case Text():
-                self._text.height, self._text.wrapWidth = element.height_px, element.wrap_px
-                self._text.color, self._text.pos = element.colour, self._position(element.center)
-                self._text.text = element.text
-                return self._text
+                self._text.image = letters = lettering(element, self.size_px[1])
+                left, top = (round(at - side / 2) for at, side in zip(element.center, letters.size, strict=True))
+                return self._cover(self._text, Rect(left, top, *letters.size))
 
     def _position(self, point: Point) -> Point:
         """PsychoPy counts from the centre, with y up."""
@@ -127,14 +129,10 @@ class PsychoPyDisplay:
         return stamps[0]
 
     def keys(self) -> list[KeyPress]:
-        names = self._event.getKeys()
+        names = [KEYPAD.get(name, name) for name in self._event.getKeys()]
         if self._window.winHandle.has_exit:
             names.append(WINDOW_CLOSED)
         return [KeyPress(name, self._clock.now_ms()) for name in names]
-
-    def take_keyboard(self) -> None:
-        """Have the participant's keys come here again, after another window was clicked."""
-        self._window.winHandle.activate()
 
     def close(self) -> None:
         self._window.close()

@@ -1,11 +1,12 @@
 """Commands for experimenters."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazerig.app.commands.terminal import StudyFolder
+from gazerig.app.commands.terminal import StudyFolder, progress_bar
 
 commands = typer.Typer()
 
@@ -15,10 +16,67 @@ def new(
     folder: StudyFolder,
     images: Annotated[Path, typer.Option(help="The folder of images; they are copied.")],
     preset: Annotated[str, typer.Option(help="free-viewing or object-naming.")] = "free-viewing",
-    objects: Annotated[Path | None, typer.Option(help="Object outlines: a file or a folder.")] = None,
+    objects: Annotated[
+        Path | None, typer.Option(help="Outlines: COCO, LabelMe or label PNGs; a file or folder.")
+    ] = None,
+    fillers: Annotated[Path | None, typer.Option(help="A folder of images that are shown but not scored.")] = None,
+    trials: Annotated[Path | None, typer.Option(help="A trial list, as CSV or xlsx, with an image column.")] = None,
+    pad: Annotated[str | None, typer.Option(metavar="WxH", help="Pad each copy with its border's colour.")] = None,
+    denoise: Annotated[bool, typer.Option("--denoise", help="Take sensor noise out of the copies.")] = False,
 ) -> None:
     """Make a study from a preset and a folder of images."""
     from gazerig.experiments.creation import create_study
 
-    study = create_study(folder, preset, images, objects)
-    typer.echo(f"Made {folder} with {len(study.images)} images. Its settings are in {folder / 'study.toml'}.")
+    size = _size(pad) if pad is not None else None
+    notes: list[str] = []
+    with progress_bar() as progress:
+        study = create_study(
+            folder,
+            preset,
+            images,
+            objects,
+            fillers=fillers,
+            trials=trials,
+            pad=size,
+            denoise=denoise,
+            tell=notes.append,
+            progress=progress,
+        )
+    counts = f"{len(study.images) - len(study.fillers)} images" + f" and {len(study.fillers)} fillers" * bool(fillers)
+    typer.echo("\n".join([*notes, f"Made {folder} with {counts}. Its settings are in {folder / 'study.toml'}."]))
+    typer.echo("Next: `gazerig plan` and `gazerig check`.")
+
+
+def _size(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"\s*(\d{1,6})\s*[x×*,]\s*(\d{1,6})\s*", text.lower())):
+        raise typer.BadParameter(f'"{text}": give the width and the height in pixels, like 1920x1080.')
+    return int(found[1]), int(found[2])
+
+
+@commands.command()
+def plan(
+    folder: StudyFolder,
+    participants: Annotated[int, typer.Option(min=1, help="How many in all. Existing lists stay as they are.")],
+) -> None:
+    """Make every participant's list, and show the coverage and the duration."""
+    from gazerig.experiments.plan import make_plan
+    from gazerig.experiments.planning.overview import describe_plan
+    from gazerig.experiments.study import open_study
+
+    study, notes = open_study(folder), list[str]()
+    with progress_bar() as progress:
+        made = make_plan(study, participants, notes.append, progress)
+    typer.echo("\n".join([*notes, *describe_plan(study, made), f"The plan is in {folder / 'plan.csv'}."]))
+
+
+@commands.command()
+def clips(folder: StudyFolder) -> None:
+    """Cut each trial's sound clip again, as is needed after a crash."""
+    from gazerig.experiments.speech import cut_clips
+    from gazerig.experiments.store.reader import open_sessions
+    from gazerig.experiments.study import open_study
+
+    counts = [len(cut_clips(session)) for session in open_sessions(open_study(folder).sessions_folder)]
+    typer.echo(
+        f"Wrote {sum(counts)} clips for {sum(map(bool, counts))} of {len(counts)} sessions, in their audio folders."
+    )

@@ -2,45 +2,111 @@
 
 import random
 
-from gazerig.calibration.procedure import calibrate
-from gazerig.calibration.stage import PATIENCE_MS, Stage, StopError
+from gazerig.calibration.procedure import calibrate, validate
+from gazerig.calibration.stage import PATIENCE_MS, StopError
 from gazerig.experiments.plan import PlannedTrial
+from gazerig.experiments.planning.trials import BLOCK_NAME
+from gazerig.experiments.running.microphone_check import check_microphone
+from gazerig.experiments.running.photodiode import with_patch
 from gazerig.experiments.running.schedule import Schedule
 from gazerig.experiments.settings.study import StudySettings
+from gazerig.stimuli.scenes import Scene
 
 LEAD_IN_MS = 1000.0
+FAREWELL_MS = 2000.0
 UNATTENDED_READING_MS = 500.0
 
 
 class Interludes:
+    """A replay is already playing and has nobody to instruct, so it gets none of the screens."""
+
     def __init__(self, settings: StudySettings, schedule: Schedule, rng: random.Random) -> None:
         self._settings, self._schedule, self._stage, self._rng = settings, schedule, schedule.stage, rng
+        self._previous: PlannedTrial | None = None
+        self._since_break = self._since_calibration = 0
+        self._stage.guards.append(self._check_sound)
+
+    @property
+    def _live(self) -> bool:
+        return self._stage.info.source != "replay"
 
     def opening(self) -> None:
-        if self._stage.info.source != "replay":  # a replay is already playing
+        if self._live:
             for text in self._settings.instructions:
-                instruct(self._stage, text)
+                self._instruct(text)
+            if self._schedule.sound.records:
+                check_microphone(self._stage, self._schedule.sound, self._settings.microphone_text)
         self.calibrate()
 
     def calibrate(self) -> None:
         calibrate(self._stage, self._settings.calibration, self._rng)
+        self._since_calibration = 0
         self.lead_in()
 
     def lead_in(self) -> None:
         """Start the schedule afresh with a blank, during which the next image loads."""
         self._schedule.due_ms = None
-        self._schedule.blank(LEAD_IN_MS)
+        blank = with_patch(Scene(self._stage.background), self._settings.display, self._stage.screen.size_px)
+        self._schedule.show(blank, LEAD_IN_MS)
 
     def before(self, trial: PlannedTrial) -> None:
-        """Whatever the design puts ahead of this trial."""
+        """Whatever the design puts ahead of this trial. Asked again for the same trial, it does nothing."""
+        previous, breaks = self._previous, self._settings.breaks
+        if not self._live or (previous is not None and trial.trial <= previous.trial):
+            return
+        next_block = previous is not None and 0 < previous.block != trial.block
+        rest = (next_block and breaks.between_blocks) or self._since_break == breaks.every_trials
+        recalibrate = (rest and breaks.recalibrate) or self._since_calibration == breaks.recalibrate_every_trials
+        screens = self._screens(previous, trial)
+        if rest or recalibrate or screens:
+            self._schedule.finish()
+            if rest:
+                self._rest()
+            if recalibrate:
+                self.calibrate()
+            for text in screens:
+                self._instruct(text)
+            if screens or not recalibrate:
+                self.lead_in()
+        self._previous = trial
+        self._since_break += trial.role != "practice"
+        self._since_calibration += trial.role != "practice"
 
     def closing(self) -> None:
         self._schedule.finish()
+        if self._live and self._settings.closing_validation:
+            self._stage.log("closing_validation")
+            validate(self._stage, self._settings.calibration, self._rng)
+        if self._live and self._settings.farewell:
+            self._stage.show_text(self._settings.farewell)
+            self._stage.wait(FAREWELL_MS)
 
+    def _screens(self, previous: PlannedTrial | None, trial: PlannedTrial) -> list[str]:
+        if trial.role == "practice" or (previous is not None and previous.block == trial.block != 0):
+            return []
+        name = trial.conditions.get(BLOCK_NAME, str(trial.block)).casefold()
+        own = [text for block, text in self._settings.block_instructions.items() if block.casefold() == name]
+        return [*(self._settings.after_practice if previous and previous.role == "practice" else ()), *own]
 
-def instruct(stage: Stage, text: str) -> None:
-    stage.show_text(f"{text}\n\nPress the space bar to go on.")
-    if not stage.operator.attended:
-        stage.wait(UNATTENDED_READING_MS)
-    elif not stage.wait_for_key({"space"}, PATIENCE_MS):
-        raise StopError("nobody pressed a key for 30 minutes")
+    def _rest(self) -> None:
+        breaks = self._settings.breaks
+        self._stage.log("pause_start", cause="break")
+        if breaks.least_ms:
+            self._stage.show_text(breaks.text)
+            self._stage.wait(breaks.least_ms)
+        self._instruct(breaks.text)
+        self._stage.log("pause_end")
+        self._since_break = 0
+
+    def _instruct(self, text: str) -> None:
+        stage = self._stage
+        stage.show_text(f"{text}\n\n{self._settings.continue_text}".strip())
+        stage.poll()  # a key left over from the last trial must not dismiss the screen unread
+        if not stage.operator.attended:
+            stage.wait(UNATTENDED_READING_MS)
+        elif not stage.wait_for_key({"space"}, PATIENCE_MS):
+            raise StopError("nobody pressed a key for 30 minutes")
+
+    def _check_sound(self) -> None:
+        if fault := self._schedule.sound.fault():
+            raise StopError(f"the sound failed: {fault}")

@@ -1,0 +1,1 @@
+"""From a trial list and a design to each participant's list."""

@@ -1,0 +1,16 @@
+"""The square that lets a light sensor time the image."""
+
+from dataclasses import replace
+
+from gazerig.experiments.settings.study import DisplaySettings
+from gazerig.stimuli.scenes import BLACK, WHITE, Box, Picture, Scene
+from gazerig.stimuli.screen import Rect, Size
+
+
+def with_patch(scene: Scene, settings: DisplaySettings, screen_px: Size) -> Scene:
+    if (corner := settings.photodiode) is None:
+        return scene
+    side = settings.photodiode_px
+    rect = Rect((screen_px[0] - side) * ("right" in corner), (screen_px[1] - side) * ("bottom" in corner), side, side)
+    lit = any(isinstance(element, Picture) for element in scene.elements)
+    return replace(scene, elements=(*scene.elements, Box(rect, WHITE if lit else BLACK)))
