@@ -18,6 +18,7 @@ import pyarrow.csv
 
 from gazerig.experiments.tables.numbers import GLANCE_ROWS, NUMBER, CellError, Texts, decimal_marks, parse_numbers
 from gazerig.experiments.tables.unpacking import pieces, sheets_as_csv
+from gazerig.experiments.tables.writing import CSV, FORMULA, write_delimited
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import decode, replacing
 from gazerig.stimuli.screen import Floats
@@ -25,9 +26,6 @@ from gazerig.stimuli.screen import Floats
 SEPARATORS = "\t,;|"
 HEADER_WITHIN_LINES = 200
 MAX_HEADER_CHARACTERS = 100_000
-ROWS_AT_A_TIME = 100_000
-# Apostrophes before a formula get one more, so that taking one off always gives the text back.
-FORMULA = r"'*[=+\-@\t\r]"
 
 
 def plain_name(name: str) -> str:
@@ -78,6 +76,12 @@ def read_table(path: Path, is_header: Callable[[set[str]], bool], expected: str)
                     cells, cut_row = _cells(path.name, headings, body, separator, number + 1)
                     return Table(path.name, cells, separator, text[: line.start()], cut_row)
     raise UserError(f"{path.name} has no header row with {expected}. Name its columns so.")
+
+
+def read_rows(path: Path, headings: list[str]) -> Table:
+    """A table with tabs between its cells and no header."""
+    cells, cut_row = _cells(path.name, headings, next(iter(_texts(path)), ""), "\t", 1)
+    return Table(path.name, cells, "\t", cut_row=cut_row)
 
 
 def _texts(path: Path) -> Iterable[str]:
@@ -196,42 +200,5 @@ def _refuse_open_quote(name: str, columns: list[Texts], first: int) -> None:
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     """CSV in which text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    header = ",".join(_inert(heading) for heading in table.columns) + "\n"
-    columns = [_writable(column) for _, column in table.items()]
-    words = [column.dictionary for column in columns if isinstance(column, pa.DictionaryArray)]
-    is_ascii = header.isascii() and all(pc.all(pc.string_is_ascii(each), min_count=0).as_py() for each in words)
     with replacing(path) as draft, draft.open("wb") as file:
-        # Excel reads accents rightly only after a byte-order mark.
-        file.write(header.encode("utf-8" if is_ascii else "utf-8-sig"))
-        for start in range(0, len(table) if columns else 0, ROWS_AT_A_TIME):
-            cells = [pc.cast(column[start : start + ROWS_AT_A_TIME], pa.string()) for column in columns]
-            lines = pc.binary_join_element_wise(*cells, ",", null_handling="replace")
-            file.write(pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")[0].as_buffer())
-            file.write(b"\n")
-
-
-def _writable(column: "pd.Series") -> Texts:
-    if column.dtype == np.float64:
-        # Ten significant digits, but never fewer than four decimals: clocks count far beyond ten digits.
-        values = column.to_numpy()
-        with np.errstate(all="ignore"):
-            scale = 10 ** np.maximum(9 - np.floor(np.log10(np.abs(values))), 4)
-            rounded = np.rint(values * scale) / scale
-        return pa.array(np.where((scale <= 1e22) & (np.abs(values) < 1e11), rounded, values), from_pandas=True)
-    if column.dtype.kind in "iuf":
-        return pa.array(column, from_pandas=True)
-    codes, distinct = pd.factorize(column.map(str, na_action="ignore") if _is_mixed(column) else column)
-    words = pa.array([_inert(word) for word in distinct], pa.string())
-    return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), words)
-
-
-def _is_mixed(column: "pd.Series") -> bool:
-    return bool(column.dtype == object and pd.api.types.infer_dtype(column) != "string")
-
-
-def _inert(cell: object) -> str:
-    text = str(cell)
-    if re.match(FORMULA, text) and not (text[0] == "-" and re.match(NUMBER, text)):
-        text = f"'{text}"
-    # Semicolons and tabs are quoted too, since Excel splits on them in some countries.
-    return '"' + text.replace('"', '""') + '"' if re.search('[",;\t\r\n]', text) else text
+        write_delimited(table, file, CSV)

@@ -1,70 +1,180 @@
-"""Importing tables of fixations, whose positions are in image pixels."""
+"""Rows of fixations, sorted into people and trials and brought into image pixels."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from gazerig.experiments.spreadsheets import read_table
-from gazerig.experiments.store.folders import drafting, free_folder
-from gazerig.experiments.store.schema import Header, TrialRecord
-from gazerig.experiments.store.writer import SessionWriter
+from gazerig.analysis.importing.options import ImportOptions
+from gazerig.analysis.importing.study_images import StudyImages
+from gazerig.analysis.importing.viewings import number_trials
+from gazerig.analysis.readers.fixation_table import DATA_VIEWER, NUMBERS, TEXTS
+from gazerig.analysis.readers.recording import ORIGINS, Recording, Showing, trial_facts
+from gazerig.experiments.detection.tables import OWN_COLUMNS
+from gazerig.experiments.spreadsheets import plain_name
+from gazerig.experiments.store.schema import TrialRecord
 from gazerig.experiments.study import Study
-from gazerig.stimuli.errors import UserError, did_you_mean, refuse
+from gazerig.stimuli.errors import UserError, did_you_mean, refuse, some_of
+from gazerig.stimuli.screen import Floats
 
-NAMES = {
-    "participant": ("participant", "subject"),
-    "image": ("image", "stimulus"),
-    "x_px": ("x_px", "x"),
-    "y_px": ("y_px", "y"),
-    "index": ("index",),
-    "onset_ms": ("onset_ms",),
-    "duration_ms": ("duration_ms",),
-}
-REQUIRED = ("participant", "image", "x_px", "y_px")
+VALUES = ["index", "onset_ms", "duration_ms", "x_px", "y_px"]
+LATEST_FIRST_ONSET_MS = 5000
+NEAR_CROSS_DEG = 1.5
 
 
-def import_fixation_tables(study: Study, paths: Sequence[Path], px_per_degree: float | None) -> dict[str, int]:
-    """Store a session for each participant, once all rows are known to be good. Returns their fixation counts."""
-    fixations = pd.concat([_read(study, path) for path in paths])
-    if px_per_degree is None or not 0 < px_per_degree < np.inf:
-        raise UserError("A table of fixations has no screen. Give --px-per-degree, in image pixels, above 0.")
-    people = dict(list(fixations.groupby("participant", sort=False)))
-    for participant in people:
-        free_folder(study.sessions_folder, participant)
-    for participant, rows in people.items():
-        settings, files = study.settings.model_dump(mode="json"), [path.name for path in paths]
-        header = Header(participant, "imported", settings, px_per_degree=px_per_degree, details={"files": files})
-        with drafting(study.sessions_folder, header) as draft, closing(SessionWriter(draft)) as writer:
-            trial, images = pd.factorize(rows["image"])
-            for number, image in enumerate(images, 1):
-                info, cross = study.image_info[image], study.settings.starts_on_cross
-                writer.put_trial(
-                    TrialRecord(number, image, info.size_px, info.sha256, "complete", starts_on_cross=cross)
-                )
-            values = rows[["index", "onset_ms", "duration_ms", "x_px", "y_px"]].to_numpy(float)
-            writer.add_table_fixations(np.c_[trial + 1, values].tolist())
-    return {participant: len(rows) for participant, rows in people.items()}
+@dataclass(frozen=True)
+class Viewer:
+    """One participant's part of one table."""
+
+    participant: str
+    px_per_degree: float
+    trials: list[TrialRecord]
+    fixations: Floats
+    """Rows of the trial's number and `VALUES`."""
 
 
-def _read(study: Study, path: Path) -> pd.DataFrame:
-    table = read_table(
-        path, lambda names: all(names & set(NAMES[name]) for name in REQUIRED), "participant, image, x and y"
-    )
-    rows = pd.DataFrame(index=table.cells.index)
-    for name, spellings in NAMES.items():
-        if heading := table.find(spellings):
-            rows[name] = table.cells[heading] if name in ("participant", "image") else table.numbers(heading)
-    refuse(
-        [
-            f'{path.name}, row {row}: image "{image}" is not in images/.{did_you_mean(image, study.images)}'
-            for row, image in rows["image"].drop_duplicates().items()
-            if image not in study.images
-        ]
-    )
-    if "index" not in rows:
-        rows["index"] = rows.groupby(["participant", "image"]).cumcount()
-    rows["index"] -= rows["index"].min() == 1
-    return rows.reindex(columns=list(NAMES)).dropna(subset=["x_px", "y_px"])
+class FixationTable:
+    """`viewers` are its people, and `notices` say what was done to its rows."""
+
+    def __init__(self, path: Path, recording: Recording, study: Study, options: ImportOptions) -> None:
+        assert recording.fixation_rows is not None
+        self._name, self._study, self._images, self._options = path.name, study, StudyImages(study), options
+        self.notices = list(recording.notices)
+        rows = self._with_images(recording.fixation_rows)
+        rows = self._one_eye(self._with_people(rows, options.participant_for(path, recording.participant)))
+        rows = self._in_image_pixels(rows, on_screen=recording.format == DATA_VIEWER)
+        rows = self._from_each_onset(number_trials(rows, self.notices))
+        others = [name for name in recording.fixation_rows if name not in TEXTS + NUMBERS]
+        steady = rows.groupby("viewing")[others].nunique().max() == 1 if others else {}
+        kept = [name for name in others if steady[name] and (rows[name] != "").any()]
+        if unplaced := int(rows[["x_px", "y_px"]].isna().any(axis=1).sum()):
+            self.notices.append(f"{unplaced} row(s) without a position were skipped.")
+        self.viewers = [self._viewer(own, kept) for _, own in rows.groupby("participant", sort=False)]
+
+    def _with_images(self, rows: pd.DataFrame) -> pd.DataFrame:
+        names = rows["image"]
+        if self._options.image:
+            names = pd.Series(self._options.image, rows.index)
+        elif (names == "").all():
+            names = self._column_of_images(rows)
+        if unnamed := int((names == "").sum()):
+            self.notices.append(f"{unnamed} row(s) without an image were skipped.")
+        first_rows = names[names != ""].drop_duplicates()
+        found = {name: self._images.find(name) for name in first_rows}
+        missing = [(row, name) for row, name in first_rows.items() if not found[name]]
+        if not self._options.skip_missing_images or len(missing) == len(found):
+            problems = [
+                f'{self._name}, row {row}: image "{name:.80}" is not in images/.'
+                + did_you_mean(name[:80], self._study.images if count < 20 else ())
+                for count, (row, name) in enumerate(missing)
+            ]
+            refuse(problems and [*problems, "Add the images, or leave their rows out with --skip-missing-images."])
+        if missing:
+            self.notices.append(f"Rows whose image is not in images/ were skipped: {some_of([n for _, n in missing])}.")
+        return rows.assign(image=names.map(found)).dropna(subset="image")
+
+    def _column_of_images(self, rows: pd.DataFrame) -> "pd.Series":
+        for heading in (name for name in rows if name not in TEXTS + NUMBERS):
+            if self._images.named_in(rows[heading].unique()[:100]):
+                self.notices.append(f"The images are taken from the column {heading}.")
+                return rows.pop(heading).replace(".", "").rename("image")
+        raise UserError(f"{self._name} has no column of image names. Give --column image=HEADING, or --image NAME.")
+
+    def _with_people(self, rows: pd.DataFrame, default: str) -> pd.DataFrame:
+        people = rows["participant"]
+        if (people == "").all() or (self._options.participant and people.nunique() == 1):
+            self.notices.append(f'All rows are taken as the participant "{default}". See --column and --participant.')
+            return rows.assign(participant=default)
+        if self._options.participant:
+            raise UserError(f"{self._name} names several participants itself. Leave --participant out.")
+        if (people == "").any():
+            raise UserError(f"{self._name}, row {people.index[people == ''][0]} has no participant. Fill it in.")
+        return rows
+
+    def _one_eye(self, rows: pd.DataFrame) -> pd.DataFrame:
+        counts = rows.groupby(["participant", "eye"])["eye"].transform("size") + (rows["eye"] == "right") / 2
+        best = counts.groupby([rows[key] for key in ("participant", "trial", "image")]).transform("max")
+        if (counts < best).any():
+            self.notices.append("Where both eyes are listed, the one with more fixations is kept.")
+        return rows[counts == best]
+
+    def _in_image_pixels(self, rows: pd.DataFrame, *, on_screen: bool) -> pd.DataFrame:
+        options, (codes, images) = self._options, pd.factorize(rows["image"])
+        sizes = np.array([self._study.image_info[image].size_px for image in images], float)[codes]
+        rects, frame = np.c_[np.zeros_like(sizes), sizes], sizes
+        if options.screen_px or options.image_rect:
+            frame = np.array([options.screen_px or (0, 0)], float)
+            places = (
+                options.image_rect or self._images.rect(image, Showing(image, 0, 0), options.screen_px or (0, 0))
+                for image in images
+            )
+            rects = np.array([(rect.left, rect.top, *rect.size) for rect in places], float)[codes]
+            where = "at --image-rect" if options.image_rect else "centred"
+            self.notices.append(f"The positions are taken as screen pixels, with the images {where}.")
+        elif on_screen:
+            raise UserError(f"{self._name} is in screen pixels. Give --screen-px or --geometry, or --image-rect.")
+        elif not options.hints.origin:
+            self._check_fit(rows[["x_px", "y_px"]].to_numpy() / sizes)
+        left, top, down = ORIGINS[options.hints.origin or "top-left"]
+        if (left or top) and not frame.all():
+            raise UserError("--origin with --image-rect needs the screen's size too. Give --screen-px.")
+        scale = sizes / rects[:, 2:]
+        x, y = ((rows[["x_px", "y_px"]].to_numpy() * (1, down) + frame * (left, top) - rects[:, :2]) * scale).T
+        given = options.geometry.px_per_degree if options.geometry else options.px_per_degree
+        px_per_degree = given * scale[:, 0] if given else rows["px_per_degree"]
+        if not (px_per_degree > 0).all():
+            raise UserError(f"{self._name} is a table of fixations, which has no screen. Give --px-per-degree.")
+        return rows.assign(x_px=x, y_px=y, px_per_degree=px_per_degree)
+
+    def _check_fit(self, fractions: Floats) -> None:
+        """Positions on the screen, or on the images before they were padded or scaled, would look plausible later."""
+        fractions = fractions[np.isfinite(fractions).all(axis=1)]
+        outside = ((fractions < 0) | (fractions >= 1)).any(axis=1)
+        if len(outside) >= 50 and outside.mean() > 0.3:
+            fault = f"{outside.mean():.0%} of the fixations lie outside their images"
+        elif len(outside) >= 500 and (np.quantile(fractions, 0.99, axis=0) < 0.6).all():
+            fault = "nearly all fixations lie in the top left of their images"
+        else:
+            return
+        raise UserError(
+            f"{self._name}: {fault}. If the positions are in other pixels, give --screen-px or --image-rect. "
+            "If they are right, give --origin top-left."
+        )
+
+    def _from_each_onset(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Index 0 is the fixation in progress as the image appears, and onsets count from then."""
+        firsts = rows.drop_duplicates("viewing")
+        if firsts["onset_ms"].notna().any() and firsts["onset_ms"].median() > LATEST_FIRST_ONSET_MS:
+            self.notices.append("The onsets do not count from each image's appearance, so they are left empty.")
+            rows = rows.assign(onset_ms=np.nan)
+        if firsts["index"].median() > 2:  # it runs on from trial to trial
+            return rows.assign(index=rows.groupby("viewing").cumcount())
+        if rows["index"].min() != 1:
+            return rows
+        if self._study.settings.starts_on_cross:
+            centers = np.array([self._study.image_info[image].size_px for image in firsts["image"]]) / 2
+            away_deg = np.hypot(*(firsts[["x_px", "y_px"]].to_numpy() - centers).T) / firsts["px_per_degree"]
+            if not away_deg.dropna().le(NEAR_CROSS_DEG).mean() > 0.5:
+                self.notices.append("The index starts at 1, away from the centre: the cross's fixation is absent.")
+                return rows
+            self.notices.append("The index starts at 1, at the centre: that is taken as the fixation on the cross.")
+        return rows.assign(index=rows["index"] - 1)
+
+    def _viewer(self, rows: pd.DataFrame, others: list[str]) -> Viewer:
+        firsts = rows.drop_duplicates("viewing")
+        cells = firsts[["trial", "image", *others]].to_dict("records")
+        facts = [trial_facts({plain_name(name): text for name, text in row.items()}) for row in cells]
+        stated = [known.pop("trial", 0) for known in facts]
+        numbers = stated if min(stated) > 0 and len(set(stated)) == len(stated) else range(1, len(stated) + 1)
+        trials = []
+        for number, row, known in zip(numbers, cells, facts, strict=True):
+            unread = (name for name in others if plain_name(name) not in known and row[name] not in ("", "n/a"))
+            conditions = {name: row[name] for name in unread if name not in OWN_COLUMNS - {"block", "role", "status"}}
+            trials.append(self._images.record(number, row["image"], conditions=conditions, **known))
+        owner = np.array(numbers)[pd.factorize(rows["viewing"])[0]]
+        fixations = np.c_[owner, rows[VALUES].to_numpy(float)]
+        px_per_degree = float(rows["px_per_degree"].median())
+        return Viewer(
+            rows["participant"].iloc[0], px_per_degree, trials, fixations[~np.isnan(fixations[:, 4:]).any(axis=1)]
+        )

@@ -100,7 +100,7 @@ class _Reader:
         while (self._layout is None or not log.in_block) and not SAMPLE_ROW.match(lines, start):
             if log.in_block and signals_of(lines[start : lines.index(b"\n", start)], log.eyes):
                 break
-            log.damaged += log.in_block or not log.blocks and self._layout is not None
+            log.damaged += log.in_block or (not log.blocks and self._layout is not None)
             if (start := lines.index(b"\n", start) + 1) == end:
                 return
         if self._layout is None:
@@ -136,9 +136,8 @@ class _Reader:
         time[twice] += 0.5
         if len(time) and not log.blocks and not log.sample_units:
             log.sample_units.add("href" if apparent_unit(values, maybe_fractions=False) != "px" else "px")
-            notices.append(
-                f"The file has no block headers. By their shape, its rows hold {'two eyes' if 'left_x' in values else 'one eye'}."
-            )
+            eyes = "two eyes" if "left_x" in values else "one eye"
+            notices.append(f"The file has no block headers. By their shape, its rows hold {eyes}.")
         return log.recording("EyeLink ASC", time, values, notices)
 
 

@@ -23,10 +23,7 @@ FIXATION = "(current)?(fix|fixation)(point|position|pos)?"
 
 
 def _gaze(axis: str, eye: str = "") -> list[str]:
-    if eye:
-        name = f"(?!.*eyepos)({GAZE}{eye}{GAZE}{axis}|{GAZE}{axis}{GAZE}{eye})"
-    else:
-        name = f"(eye)?{GAZE}{axis}{GAZE}"
+    name = f"(?!.*eyepos)({GAZE}{eye}{GAZE}{axis}|{GAZE}{axis}{GAZE}{eye})" if eye else f"(eye)?{GAZE}{axis}{GAZE}"
     return [name + PIXELS, f"(?=.*gaze){name}", name, name + FRACTIONS]
 
 
@@ -120,7 +117,7 @@ def find_roles(headings: Iterable[str], mapping: Mapping[str, str]) -> dict[str,
         if heading not in mapped.values()
         for rank, role in _fits(name.replace("_", "")[:80])
     ]
-    found = {role: heading for _, role, heading in reversed(sorted(fits, key=lambda fit: fit[0]))}
+    found = {role: heading for _, role, heading in sorted(fits, key=lambda fit: fit[0], reverse=True)}
     if mapped.keys() & {f"{pair}x" for pair in PAIRS}:  # positions that the user names are the only ones
         found = {role: heading for role, heading in found.items() if not re.search("(^|_)x$", role)}
     roles = found | mapped

@@ -16,8 +16,12 @@ from gazerig.experiments.tables.unpacking import pieces
 from gazerig.stimuli.errors import UserError
 
 RECORD = np.dtype(
-    [("time", "=u4"), ("unused", "=f4", 8), *((name, "=f4", 2) for name in ("pupil", "x", "y", "px_per_degree"))]
-    + [("flags", "=u2")]
+    [
+        ("time", "=u4"),
+        ("unused", "=f4", 8),
+        *((name, "=f4", 2) for name in ("pupil", "x", "y", "px_per_degree")),
+        ("flags", "=u2"),
+    ]
 )
 EYE_FLAGS = {"left": 0x8000, "right": 0x4000}
 HALF_MS_FLAG = 0x0002

@@ -12,6 +12,7 @@ from gazerig.analysis.readers.recording import (
     LARGEST_PX,
     NOT_PIXELS,
     Recording,
+    StatedPoint,
     eye_event_table,
     sample_table,
 )
@@ -28,7 +29,7 @@ COORDS = re.compile(rf"(GAZE|DISPLAY)_COORDS[\s=]+{NUMBER}[\s,]+{NUMBER}[\s,]+{N
 # A number before the text is how many milliseconds earlier the thing happened.
 DELAYED = re.compile(r"(-?\d{1,6})\s+(?=[^\W\d]|!)")
 VALIDATED = re.compile(
-    rf"VALIDATE \w+ 4?POINT (\d+)\s+(LEFT|RIGHT)\s+at {NUMBER},{NUMBER}\s+OFFSET {NUMBER} deg\.\s+{NUMBER},{NUMBER}"
+    rf"VALIDATE \w+ 4?POINT (\d\d?)\s+(LEFT|RIGHT)\s+at {NUMBER},{NUMBER}\s+OFFSET {NUMBER} deg\.\s+{NUMBER},{NUMBER}"
 )
 
 
@@ -162,8 +163,8 @@ class EyeLinkLog:
         return next((size for size in sizes if min(size) > 0), None)
 
 
-def _validations(messages: tuple[tuple[float, str], ...]) -> tuple[tuple[float, list[dict[str, Any]]], ...]:
-    validations: list[tuple[float, list[dict[str, Any]]]] = []
+def _validations(messages: tuple[tuple[float, str], ...]) -> tuple[tuple[float, list[StatedPoint]], ...]:
+    validations: list[tuple[float, list[StatedPoint]]] = []
     seen: set[tuple[str, str]] = set()
     for time_ms, text in messages:
         if found := VALIDATED.match(text):
@@ -172,7 +173,7 @@ def _validations(messages: tuple[tuple[float, str], ...]) -> tuple[tuple[float, 
                 seen.clear()
             seen.add((found[1], found[2]))
             x, y, error, dx, dy = map(float, found.groups()[2:])
-            point = {"eye": found[2].lower(), "target_px": (x, y), "gaze_px": (x + dx, y + dy), "accuracy_deg": error}
+            point = StatedPoint(int(found[1]), found[2].lower(), (x, y), (x + dx, y + dy), error)
             validations[-1][1].append(point)
     return tuple(validations)
 

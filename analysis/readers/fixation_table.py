@@ -34,9 +34,9 @@ def read_fixations(table: Table, roles: dict[str, str], hints: Hints) -> Recordi
     if unit == "centered" and not hints.origin and len(x) > 10:
         raise UserError(
             f"{table.name}: many positions are negative, so they are not counted from the top left. "
-            "Say where their 0 is: --origin center-y-down, center-y-up or top-left."
+            "Say where their 0 is: --origin center-y-down or center-y-up."
         )
-    if unit == "fraction":
+    if unit == "fraction" and len(x) > 10:
         raise UserError(f"{table.name}: the positions lie between 0 and 1, so they are not pixels. Convert them.")
     rows = pd.DataFrame({role: table.cells[roles[role]] if role in roles else "" for role in TEXTS}, table.cells.index)
     rows["eye"] = rows["eye"].str[:1].str.lower().map({"l": "left", "r": "right"}).fillna("point")

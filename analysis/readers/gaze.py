@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from gazerig.analysis.readers.asc import is_asc, read_asc
+from gazerig.analysis.readers.bids import is_bids, read_bids
 from gazerig.analysis.readers.columns import MS_PER_UNIT
 from gazerig.analysis.readers.edf import is_edf, read_edf
 from gazerig.analysis.readers.recording import ORIGINS, Hints, Recording
@@ -15,6 +16,7 @@ from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Size
 
 READERS: list[tuple[Callable[[str, bytes], bool], Callable[[Path, Hints], list[Recording]]]] = [
+    (is_bids, read_bids),
     (is_edf, read_edf),
     (is_asc, read_asc),
 ]

@@ -1,17 +1,19 @@
 """What every reader takes and returns."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 import pandas as pd
 
 from gazerig.calibration.binocular import combine_eyes
 from gazerig.calibration.samples import SIGNALS, Samples, make_samples
+from gazerig.experiments.store.schema import Status
 from gazerig.stimuli.errors import UserError
-from gazerig.stimuli.screen import Floats, Rect, Screen, Size
+from gazerig.stimuli.screen import Floats, Point, Rect, Screen, Size
 
 EYES = SIGNALS[:2]
 POSITIONS = [f"{signal}_{axis}" for signal in SIGNALS for axis in "xy"]
@@ -21,7 +23,7 @@ LARGEST_PX = 30_000
 """Beyond it lie only the codes that trackers write for lost gaze, such as -32768 and 1e8."""
 NOT_PIXELS = {
     "href": "The samples are HREF (head-referenced) angles, not screen pixels. Convert the EDF again with gaze output.",
-    "camera": "The samples are pupil positions in the camera, not screen pixels. Convert the EDF again with gaze output.",
+    "camera": "The samples are camera positions, not screen pixels. Convert the EDF again with gaze output.",
     "fraction": "The positions are fractions of the screen. Give its size in pixels (--screen-px 1920x1080).",
     "centered": "Many positions are negative, so they are not counted from the top left. Say where their 0 is "
     "(--origin center-y-down, center-y-up or top-left) and give the screen's size in pixels (--screen-px 1920x1080).",
@@ -61,6 +63,17 @@ class Showing:
     """Further fields of its `TrialRecord`, where the file has them."""
 
 
+@dataclass(frozen=True)
+class StatedPoint:
+    """One eye at one target of a validation."""
+
+    index: int
+    eye: str
+    target_px: Point
+    gaze_px: Point | None
+    accuracy_deg: float | None
+
+
 def eye_event_table(rows: Iterable[tuple[Any, ...]] = ()) -> pd.DataFrame:
     table = pd.DataFrame(list(rows), columns=EYE_EVENT_COLUMNS)
     return table.astype(dict.fromkeys(EYE_EVENT_COLUMNS[2:], float))
@@ -80,7 +93,7 @@ class Recording:
     showings: tuple[Showing, ...] = ()
     blocks: tuple[tuple[float, float], ...] = ()
     """When the tracker was recording, if the file says."""
-    stated_validations: tuple[tuple[float, list[dict[str, Any]]], ...] = ()
+    stated_validations: tuple[tuple[float, list[StatedPoint]], ...] = ()
     fixation_rows: pd.DataFrame | None = None
     """Only for a table of fixations, which may hold many people and has no clock."""
     participant: str | None = None
@@ -127,6 +140,24 @@ class Recording:
             for axis in "xy"
         }
         return make_samples(self.samples["time_ms"], **columns, **{name: self.samples[name] for name in PUPILS})
+
+
+def rect_of(place: Floats) -> Rect | None:
+    """From left, top, width and height, if they make one."""
+    return Rect(*map(round, place)) if (np.abs(place) < LARGEST_PX).all() and min(place[2:]) >= 1 else None
+
+
+def trial_facts(row: Mapping[str, str]) -> dict[str, Any]:
+    """The fields of a `TrialRecord` that a row spells as our own tables do."""
+    facts: dict[str, Any] = {
+        name: int(row[name]) for name in ("trial", "repeat", "block") if re.fullmatch("[0-9]{1,6}", row.get(name, ""))
+    }
+    for name, words in (("role", ("practice", "target", "filler")), ("status", get_args(Status))):
+        if (word := row.get(name, "").lower()) in words:
+            facts[name] = word
+    if "starts_on_cross" in row:
+        facts["starts_on_cross"] = row["starts_on_cross"] == "True"
+    return facts
 
 
 def usual_step(times: Floats) -> float:

@@ -8,9 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from gazerig.analysis.readers.columns import MS_PER_UNIT, stated_time_unit
-from gazerig.analysis.readers.recording import LARGEST_PX, Showing, eye_event_table, usual_step
+from gazerig.analysis.readers.recording import LARGEST_PX, Showing, eye_event_table, rect_of, usual_step
 from gazerig.experiments.spreadsheets import Table, plain_name
-from gazerig.stimuli.screen import Floats, Rect
+from gazerig.stimuli.screen import Floats
 
 PLACE = ("image_left", "image_top", "image_width", "image_height")
 NO_IMAGE = ("", ".", "na", "nan", "none", "no media")
@@ -41,7 +41,7 @@ def shown_images(table: Table, roles: dict[str, str], time_ms: Floats) -> tuple[
             name,
             float(onset),
             float(offset),
-            Rect(*map(round, place)) if np.isfinite(place).all() and min(place[2:]) >= 1 else None,
+            rect_of(place),
             conditions=dict(zip(conditions, values, strict=True)),
         )
         for name, onset, offset, place, values in zip(

@@ -1,24 +1,135 @@
 """Commands that take recordings in and out."""
 
+import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazerig.app.commands.terminal import StudyFolder
+from gazerig.app.commands.terminal import GEOMETRY_EXAMPLE, StudyFolder, parse_geometry, progress_bar
 
 commands = typer.Typer()
+Text = str | None
 
 
 @commands.command("import")
 def import_(
     folder: StudyFolder,
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...")],
-    px_per_degree: Annotated[float | None, typer.Option(help="Image pixels in one degree of visual angle.")] = None,
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or the folder of a BIDS data set.")],
+    px_per_degree: Annotated[
+        float | None, typer.Option(help="The file's pixels in one degree of visual angle.")
+    ] = None,
+    geometry: Annotated[Text, typer.Option(help=f"Pixels, millimetres and distance: {GEOMETRY_EXAMPLE}.")] = None,
+    screen_px: Annotated[Text, typer.Option(metavar="WxH", help="The screen's size, if the file lacks it.")] = None,
+    participant: Annotated[Text, typer.Option(help="The ID; may hold {file} or {folder}.")] = None,
+    column: Annotated[list[str] | None, typer.Option(metavar="ROLE=HEADING", help="Name a table's column.")] = None,
+    time_unit: Annotated[Text, typer.Option(metavar="s|ms|us|ns")] = None,
+    origin: Annotated[Text, typer.Option(help="top-left, bottom-left, center-y-down or center-y-up.")] = None,
+    trial_start: Annotated[Text, typer.Option(help='The message as an image appears, like "SHOW {image}".')] = None,
+    trial_end: Annotated[Text, typer.Option(help="The message as an image goes.")] = None,
+    image: Annotated[Text, typer.Option(help="The image of every trial, if the file names none.")] = None,
+    image_rect: Annotated[Text, typer.Option(metavar="LEFT,TOP,WIDTH,HEIGHT", help="Where images were drawn.")] = None,
+    skip_missing_images: Annotated[
+        bool, typer.Option("--skip-missing-images", help="Leave out fixations on images that the study lacks.")
+    ] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Import anew what was imported before.")] = False,
 ) -> None:
-    """Add recordings that were made elsewhere."""
-    from gazerig.analysis.importing.fixation_tables import import_fixation_tables
+    """Add recordings that were made elsewhere: EyeLink, Tobii, BIDS, or tables of samples or fixations."""
+    from gazerig.analysis.importing.importer import import_files
+    from gazerig.analysis.importing.options import ImportOptions
+    from gazerig.analysis.readers.recording import Hints
+    from gazerig.experiments.study import open_study
+    from gazerig.stimuli.screen import Rect
+
+    side = r"([1-9]\d{0,4})"
+    size = _numbers(screen_px, f"{side}[x×,]{side}", "--screen-px 1920x1080")
+    rect = _numbers(image_rect, rf"(-?\d{{1,5}}),(-?\d{{1,5}}),{side}[x,]{side}", "--image-rect 112,84,800,600")
+    options = ImportOptions(
+        Hints(_mapping(column or []), (size[0], size[1]) if size else None, origin, time_unit),
+        *(px_per_degree, parse_geometry(geometry) if geometry else None, participant),
+        *(image, Rect(*rect) if rect else None, trial_start, trial_end, skip_missing_images, replace),
+    )
+    with progress_bar() as progress:
+        report = import_files(open_study(folder), files, options, progress)
+    count = len(report.participants)
+    typer.echo(
+        "\n".join([*report.lines, f"Imported {count} participant(s)." if count else "Nothing new was imported."])
+    )
+
+
+def _numbers(text: str | None, pattern: str, example: str) -> list[int]:
+    if text is None:
+        return []
+    if not (found := re.fullmatch(pattern, text.lower().replace(" ", ""))):
+        raise typer.BadParameter(f'"{text}": give whole pixels, like {example}.')
+    return [int(number) for number in found.groups()]
+
+
+def _mapping(pairs: list[str]) -> dict[str, str]:
+    if wrong := [pair for pair in pairs if not re.fullmatch("[^=]+=.+", pair)]:
+        raise typer.BadParameter(f'"{wrong[0]}": give a role and your heading, like --column "x=Gaze H".')
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+@commands.command()
+def export(
+    folder: StudyFolder,
+    bids: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for a BIDS data set.")] = None,
+    tables: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for samples and events.")] = None,
+    maps: Annotated[Path | None, typer.Option(metavar="DIR", help="A new folder for maps as PNG and NPY.")] = None,
+    parquet: Annotated[bool, typer.Option("--parquet", help="Write the tables as Parquet, not CSV.")] = False,
+    models: Annotated[Text, typer.Option(help="Whose maps to write, with commas between; by default, all.")] = None,
+    with_voice: Annotated[bool, typer.Option("--with-voice", help="Put voice recordings in the data set.")] = False,
+    with_notes: Annotated[bool, typer.Option("--with-notes", help="Include what the operator typed.")] = False,
+) -> None:
+    """Write the study's data for other programs. Nothing is overwritten."""
+    if not (destinations := [path for path in (bids, tables, maps) if path]):
+        raise typer.BadParameter("Say what to export: --bids DIR, --tables DIR or --maps DIR.")
+    if len({path.resolve() for path in destinations}) < len(destinations):
+        raise typer.BadParameter("Give each kind of export a folder of its own.")
+    from gazerig.analysis.exporting.destination import check_destination
+    from gazerig.analysis.study_data import load_study
+
+    data, notices = load_study(folder), []
+    for path in destinations:
+        check_destination(data.study, path)
+    with progress_bar() as progress:
+        if bids:
+            from gazerig.analysis.exporting.bids import export_bids
+
+            notices += export_bids(data, bids, voice=with_voice, notes=with_notes, progress=progress)
+        if tables:
+            from gazerig.analysis.exporting.tables import export_tables
+
+            export_tables(data, tables, parquet=parquet, notes=with_notes, progress=progress)
+        if maps:
+            from gazerig.analysis.exporting.maps import export_maps
+
+            notices += export_maps(data, maps, [n.strip() for n in models.split(",")] if models else None, progress)
+    left_out = [f"{row.participant} is left out: {row.left_out}" for row in data.sessions.itertuples() if row.left_out]
+    done = f"Exported {len(data.used)} participant(s) to {' and '.join(map(str, destinations))}."
+    typer.echo("\n".join([*left_out, *notices, done]))
+
+
+@commands.command()
+def withdraw(
+    folder: StudyFolder,
+    participant: Annotated[str, typer.Option(help="The ID of the person who withdrew their consent.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Delete a participant's data for good: their session, and the results and caches that hold their gaze."""
+    from gazerig.analysis import withdrawal
     from gazerig.experiments.study import open_study
 
-    counts = import_fixation_tables(open_study(folder), files, px_per_degree)
-    typer.echo(f"Imported {sum(counts.values())} fixations of {len(counts)} participants.")
+    study = open_study(folder)
+    doomed = withdrawal.doomed_paths(study, participant)
+    names = [str(path.relative_to(study.folder)) for path in doomed]
+    typer.echo("\n  ".join([f"These will be deleted from {study.folder}, with the report's figures:", *names]))
+    if not yes:
+        typer.confirm("This cannot be undone. Delete them?", abort=True)
+    if kept := withdrawal.withdraw(study, participant):
+        typer.echo("\n  ".join(["These were left alone. Check them for the participant's data:", *map(str, kept)]))
+    typer.echo(
+        f"{participant} is withdrawn. Run `gazerig analyze` for new results.\n"
+        "Backups, earlier exports and the files that were imported still hold their data: delete it there too."
+    )

@@ -1,0 +1,46 @@
+"""Which of a study's images a file means, and where it was on the screen."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, cached_property
+from typing import Any
+
+from gazerig.analysis.readers.recording import Showing
+from gazerig.experiments.planning.trial_list import offered_rows
+from gazerig.experiments.store.schema import TrialRecord
+from gazerig.experiments.study import Study
+from gazerig.stimuli.images import SUFFIXES
+from gazerig.stimuli.names import ImageNames
+from gazerig.stimuli.screen import Rect, Size, place
+
+FILE_NAME = re.compile(rf"\.({'|'.join(suffix[1:] for suffix in sorted(SUFFIXES))})$", re.IGNORECASE)
+
+
+class StudyImages:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self.find = cache(ImageNames(study.images).find)
+
+    def named_in(self, values: Iterable[str]) -> str | None:
+        """A bare number is too likely to be something else, even if an image is called so."""
+        return next((image for value in values if not value.isdigit() and (image := self.find(value))), None)
+
+    def rect(self, image: str, showing: Showing, screen_px: Size) -> Rect:
+        """Where the file says, or else where this study would draw it."""
+        width, height = size = self._study.image_info[image].size_px
+        if showing.anchor:
+            x, y, share = showing.anchor
+            return Rect(round(x - share * width), round(y - share * height), width, height)
+        return showing.rect or place(size, screen_px, enlarge=self._study.settings.display.enlarge)
+
+    def record(self, trial: int, image: str, **known: Any) -> TrialRecord:
+        info, study = self._study.image_info[image], self._study
+        role = self._roles.get(image, "filler" if image in study.fillers else "target")
+        usual = {"status": "complete", "starts_on_cross": study.settings.starts_on_cross, "role": role}
+        return TrialRecord(trial, image, info.size_px, info.sha256, **usual | known)
+
+    @cached_property
+    def _roles(self) -> dict[str, str]:
+        """An image that the trial list never has as a target is not scored when it is imported either."""
+        rows = sorted(offered_rows(self._study), key=lambda row: row.role == "target")
+        return {row.image: row.role for row in rows}
