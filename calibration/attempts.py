@@ -48,10 +48,13 @@ class Attempts:
 
     @property
     def worst_points(self) -> list[int]:
-        """The targets where an eye is above a limit, or else the single worst."""
-        errors = [(point.error_deg(self.settings), point.index) for point in self.validation.points]
+        """The worst target, and others above a limit. One bad target spoils the rest, so at most a third count."""
+        errors: dict[int, float] = {}
+        for point in self.validation.points:
+            errors[point.index] = max(errors.get(point.index, 0.0), point.error_deg(self.settings))
+        worst, *others = sorted(errors, key=lambda index: -errors[index])[: math.ceil(len(errors) / 3)]
         limit = min(self.settings.max_mean_error_deg, self.settings.max_point_error_deg)
-        return sorted({index for error, index in errors if error > limit} or {max(errors)[1]})
+        return sorted([worst, *(index for index in others if errors[index] > limit)])
 
     def review(self, again: Choice, *, can_redo: bool) -> Question:
         choices = [again]

@@ -13,7 +13,9 @@ from gazerig.stimuli.screen import Floats
 
 LIKELY_DRIFT = 100e-6
 """How far two quartz clocks tend to disagree. A few seconds of data cannot show more, so the fit is held to it."""
-TIMING_NOISE_MS = 0.1
+LARGEST_DRIFT = 500e-6
+REQUEST_NOISE_MS = 0.1
+ARRIVAL_NOISE_MS = 0.5
 
 
 class ClockPair(NamedTuple):
@@ -54,7 +56,7 @@ def fit_clock(pairs: Sequence[ClockPair]) -> ClockFit:
 
 def _through_quickest(elapsed: Floats, offset: Floats, round_trip: Floats) -> tuple[float, float, float]:
     """Weighted least squares. A request can be out by half of whatever its round trip took above the quickest."""
-    weight = 1 / ((round_trip - round_trip.min()) / 2 + TIMING_NOISE_MS) ** 2
+    weight = 1 / ((round_trip - round_trip.min()) / 2 + REQUEST_NOISE_MS) ** 2
     mean_elapsed, mean_offset = np.average([elapsed, offset], axis=1, weights=weight)
     x, y = elapsed - mean_elapsed, offset - mean_offset
     drift = (weight * x * y).sum() / ((weight * x * x).sum() + LIKELY_DRIFT**-2)
@@ -69,8 +71,7 @@ def _under_arrivals(elapsed: Floats, offset: Floats) -> tuple[float, float, floa
     residual = float(np.quantile(height, 0.25) - height.min())
     # Over a short span, the drift that two clocks can really have is small beside the scatter of the arrivals.
     credible = (LIKELY_DRIFT * elapsed.max()) ** 2
-    drift *= credible / (credible + residual**2 + TIMING_NOISE_MS**2)
-    drift = float(np.clip(drift, -5 * LIKELY_DRIFT, 5 * LIKELY_DRIFT))
+    drift = float(np.clip(drift, -LARGEST_DRIFT, LARGEST_DRIFT) * credible / (credible + residual**2 + ARRIVAL_NOISE_MS**2))
     return float((offset - drift * elapsed).min()), drift, residual
 
 

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from statistics import fmean
 
 from gazerig.calibration.operators import STOP, Choice, Question
+from gazerig.calibration.panels import DARK, captioned, panel_rect
 from gazerig.calibration.stage import Stage, question_text
 from gazerig.calibration.tracker import EyePosition, SeesHead
-from gazerig.stimuli.scenes import Box, Disc, Element, Scene, Text, ink
-from gazerig.stimuli.screen import Rect
+from gazerig.stimuli.scenes import Box, Disc, Element, Scene
 
 POSITION = Question(
     "position",
@@ -22,7 +22,7 @@ UPDATE_EVERY_MS = 100.0
 UNATTENDED_PATIENCE_MS = 10_000.0
 OFF_CENTRE = 0.15
 OFF_DISTANCE_MM = 50.0
-GREEN, AMBER, DARK = (60, 190, 100), (240, 170, 40), (35, 35, 35)
+GREEN, AMBER = (60, 190, 100), (240, 170, 40)
 
 
 def guidance(eyes: Mapping[str, EyePosition], wanted_mm: float) -> str:
@@ -85,14 +85,12 @@ class _HeadView:
         stage.show(self._scene(eyes, "\n".join(lines)))
 
     def _scene(self, eyes: Mapping[str, EyePosition], text: str) -> Scene:
-        screen, background = self._stage.screen, self._stage.background
-        width, height = screen.size_px
-        box = Rect(width // 2 - height // 3, height // 6, 2 * (height // 3), height // 2)
+        screen = self._stage.screen
+        box, height = panel_rect(screen, (4, 3)), screen.size_px[1]
         elements: list[Element] = [Box(box, DARK)]
         for eye in eyes.values():
             x, y = (min(max(share, 0.0), 1.0) for share in (eye.x, eye.y))
             centre = box.left + x * box.width, box.top + y * box.height
             radius_px = height / 36 * screen.distance_mm / max(eye.distance_mm, screen.distance_mm / 2)
             elements += [Disc(centre, radius_px, GREEN if self._good else AMBER), Disc(centre, radius_px / 3, DARK)]
-        elements.append(Text(text, (width / 2, 0.83 * height), height / 36, 0.9 * width, ink(background)))
-        return Scene(background, tuple(elements))
+        return captioned(self._stage, elements, text)

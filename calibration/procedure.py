@@ -7,6 +7,7 @@ from dataclasses import asdict
 from typing import Protocol, runtime_checkable
 
 from gazerig.calibration.attempts import Attempt, Attempts
+from gazerig.calibration.error_plot import ask_with_plot
 from gazerig.calibration.operators import Choice
 from gazerig.calibration.positioning import position_head
 from gazerig.calibration.settings import CalibrationSettings
@@ -49,7 +50,7 @@ def calibrate(stage: Stage, settings: CalibrationSettings, rng: random.Random) -
                     calibration = _calibrate_afresh(stage, settings, rng, mode)
                 attempts.add(Attempt(validate(stage, settings, rng), calibration))
             can_redo = isinstance(tracker, PointCalibration) and choice != "best"
-            answer = stage.ask(attempts.review(again, can_redo=can_redo))
+            answer = ask_with_plot(stage, attempts.review(again, can_redo=can_redo), attempts.validation)
             choice, chosen = answer.choice, answer.points
     stage.log("calibration_accepted", attempt=attempts.current + 1, **asdict(attempts.validation))
 

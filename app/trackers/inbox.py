@@ -11,6 +11,10 @@ from gazerig.calibration.tracker import ConnectionLostError
 from gazerig.stimuli.clock import Clock
 
 SILENCE_MS = 2000.0
+WARM_UP_MS = 5000.0
+"""The first sample may take this much longer."""
+LONGEST_TURN_MS = 100.0
+"""A longer pause between two looks is our own doing, such as a calibration, and is not held against the tracker."""
 UNSEEN = (float("nan"), float("nan"))
 """The x and y of an eye that was not seen."""
 CLOCK_READINGS = 3
@@ -22,7 +26,7 @@ class Inbox:
     def __init__(self, clock: Clock, is_alive: Callable[[], object] = lambda: False) -> None:
         self._clock, self._is_alive = clock, is_alive
         self._rows: deque[tuple[float, ...]] = deque()
-        self._quiet_since_ms: float | None = None
+        self._drained_ms, self._silent_ms = clock.now_ms(), -WARM_UP_MS
         self.lost = ""
         """Why the connection is gone, once it is."""
 
@@ -36,14 +40,12 @@ class Inbox:
     def drain(self) -> Samples:
         """As `take`, but once the last sample of a lost connection is out, it raises."""
         samples = self.take()
-        if len(samples):
-            self._quiet_since_ms = None
-        elif self.lost:
+        now_ms = self._clock.now_ms()
+        since_ms, self._drained_ms = now_ms - self._drained_ms, now_ms
+        self._silent_ms = 0.0 if len(samples) else self._silent_ms + min(since_ms, LONGEST_TURN_MS)
+        if self.lost and not len(samples):
             raise ConnectionLostError(self.lost)
-        elif self._quiet_since_ms is None:
-            # Counted from the first empty look, so that a stall of our own is not taken for the tracker's.
-            self._quiet_since_ms = self._clock.now_ms()
-        elif self._clock.now_ms() - self._quiet_since_ms > SILENCE_MS and not self._is_alive():
+        if self._silent_ms > SILENCE_MS and not self._is_alive():
             raise ConnectionLostError(f"The tracker has sent nothing for {SILENCE_MS / 1000:g} seconds.")
         return samples
 

@@ -224,10 +224,11 @@ class FakeEyeLink:
         raise RuntimeError("Escape key pressed")
 
     def _send_camera_image(self):
+        self._display.__updateimgsize__(4, 2)
         self._display.setup_image_display(4, 2)
         self._display.image_title("LEFT EYE")
         self._display.set_image_palette([0, 10], [0, 20], [0, 30])
-        self._display.draw_image_line(4, 1, 2, [1, 0, 0, 0])
+        self._display.draw_image_line(4, 1, 2, [0, 0, 0, 1])
         self._display.draw_image_line(4, 2, 2, [0, 0, 0, 0])
 
     def _calibration(self):

@@ -8,12 +8,12 @@ import pylink
 
 from gazerig.app.trackers.eyelink.display import HostDisplay
 from gazerig.calibration.operators import STOP, Answer, Choice, Question
+from gazerig.calibration.panels import captioned, panel_rect
 from gazerig.calibration.settings import CalibrationSettings
 from gazerig.calibration.stage import PATIENCE_MS, Stage, StopError, question_text
 from gazerig.calibration.targets import CALIBRATED_SHARE, FRAMES_PER_SECOND, draw_target
 from gazerig.calibration.tracker import ConnectionLostError
-from gazerig.stimuli.scenes import Element, Pixels, Scene, Text, ink
-from gazerig.stimuli.screen import Rect, place
+from gazerig.stimuli.scenes import Pixels, Scene
 
 CAMERA = Question(
     "camera",
@@ -112,14 +112,9 @@ class _Camera:
         display.leave()
 
     def _scene(self, display: HostDisplay) -> Scene:
-        (width, height), background = self._stage.screen.size_px, self._stage.background
-        text = f"{display.title}\n{question_text(CAMERA)}"
-        elements: list[Element] = [Text(text, (width / 2, 0.82 * height), height / 40, 0.9 * width, ink(background))]
-        if display.camera is not None:
-            rows, columns = display.camera.shape[:2]
-            rect = place((columns, rows), (width, height // 2), enlarge=True)
-            elements.append(Pixels(display.camera, Rect(rect.left, rect.top + height // 8, *rect.size)))
-        return Scene(background, tuple(elements))
+        image, stage = display.camera, self._stage
+        elements = [] if image is None else [Pixels(image, panel_rect(stage.screen, (image.shape[1], image.shape[0])))]
+        return captioned(stage, elements, f"{display.title}\n{question_text(CAMERA)}")
 
 
 class _Calibration:

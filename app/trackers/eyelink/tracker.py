@@ -136,9 +136,10 @@ class EyeLinkTracker(Listener):
         events, self._events = self._events, []
         return events
 
-    def request_time(self) -> ClockPair:
+    def request_time(self) -> ClockPair | None:
         with link_errors():
-            return bracket(self._clock, self._link.trackerTimeUsec)
+            pair = bracket(self._clock, self._link.trackerTimeUsec)
+        return pair if pair.device_ms > 0 else None  # -1 until pylink knows the tracker's time
 
     def close(self) -> Samples:
         if (link := self._link) is None:

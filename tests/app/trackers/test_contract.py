@@ -207,7 +207,7 @@ def test_the_rig_check_measures_the_rate_and_compares_the_screens(fake, monkeypa
 def test_a_whole_study_runs_through_the_command_line_in_a_window(name, rate_hz, tmp_path, xvfb, monkeypatch):
     if name == "mock":
         save_rig(updated_rig(None, GEOMETRY | {"tracker": "mock"}))
-        program, calibration = GAZERIG, {"points": 5}
+        program, calibration = GAZERIG, QUICK | {"settle_ms": 600}
     else:
         make_fake(name, tmp_path, monkeypatch.setattr).finish()  # to skip where it cannot be made
         program, calibration = [sys.executable, backends.__file__, name, str(rate_hz)], QUICK

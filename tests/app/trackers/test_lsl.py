@@ -1,0 +1,48 @@
+"""LSL searches the network, so the outlets are tried in a process that has only a loopback interface."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+ALONE = ["unshare", "-rn", "sh", "-c", 'ip link set lo up && exec "$@"', "sh"]
+
+
+def _receive():
+    import pylsl
+
+    from gazerig.app.lsl import LslOutlets
+    from gazerig.calibration.clock_fit import ClockPair
+    from gazerig.calibration.listener import Event
+    from gazerig.calibration.samples import make_samples
+    from gazerig.stimuli.clock import RealClock
+
+    clock = RealClock()
+    outlets, zero_s = LslOutlets(clock), pylsl.local_clock() - clock.now_ms() / 1000
+    gaze, markers = (
+        pylsl.StreamInlet(pylsl.resolve_byprop("type", kind, timeout=30)[0]) for kind in ("Gaze", "Markers")
+    )
+    gaze.open_stream(30), markers.open_stream(30)
+    outlets.on_samples(make_samples([5000], left_x_px=[1]))  # before the clocks are paired
+    outlets.on_clock_pair(ClockPair(5000, 1000, 0.1))
+    outlets.on_samples(make_samples([5250], left_x_px=[2]))
+    outlets.on_event(Event(1500, "note", {"text": "private"}))
+    outlets.on_event(Event(2000, "trial_start", {"trial": 3}))
+    received = [gaze.pull_sample(30), gaze.pull_sample(30), markers.pull_sample(30)]
+    print(json.dumps([(values[0], stamp - zero_s) for values, stamp in received]))
+
+
+def test_gaze_and_markers_arrive_stamped_with_when_they_happened():
+    pytest.importorskip("pylsl")
+    if sys.platform != "linux" or subprocess.run([*ALONE, "true"], capture_output=True).returncode:
+        pytest.skip("needs a network namespace")
+    done = subprocess.run([*ALONE, sys.executable, __file__], capture_output=True, text=True, timeout=200)
+    assert done.returncode == 0, done.stderr
+    values, stamps = zip(*json.loads(done.stdout), strict=True)
+    assert values == (1, 2, '{"event": "trial_start", "trial": 3}')
+    assert stamps == pytest.approx([1, 1.25, 2], abs=0.05)
+
+
+if __name__ == "__main__":
+    _receive()
