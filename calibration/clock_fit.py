@@ -71,7 +71,9 @@ def _under_arrivals(elapsed: Floats, offset: Floats) -> tuple[float, float, floa
     residual = float(np.quantile(height, 0.25) - height.min())
     # Over a short span, the drift that two clocks can really have is small beside the scatter of the arrivals.
     credible = (LIKELY_DRIFT * elapsed.max()) ** 2
-    drift = float(np.clip(drift, -LARGEST_DRIFT, LARGEST_DRIFT) * credible / (credible + residual**2 + ARRIVAL_NOISE_MS**2))
+    drift = float(
+        np.clip(drift, -LARGEST_DRIFT, LARGEST_DRIFT) * credible / (credible + residual**2 + ARRIVAL_NOISE_MS**2)
+    )
     return float((offset - drift * elapsed).min()), drift, residual
 
 
