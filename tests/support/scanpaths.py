@@ -51,3 +51,13 @@ def store(study, trials, *streams, participant="p01", events=(), eye_events=(), 
         for record in trials:
             writer.put_trial(record)
     return Session(folder)
+
+
+def store_table(study, participant, fixations, **fields):
+    """A session of listed fixations: by image, rows of index, onset_ms, duration_ms, x_px and y_px."""
+    header = Header(participant, "imported", study.settings.model_dump(mode="json"), px_per_degree=25)
+    with closing(SessionWriter(create_session(study.sessions_folder, header))) as writer:
+        for trial, (image, rows) in enumerate(fixations.items(), 1):
+            info = study.image_info[image]
+            writer.put_trial(TrialRecord(trial, image, info.size_px, info.sha256, "complete", **fields))
+            writer.add_table_fixations([(trial, *row) for row in rows])

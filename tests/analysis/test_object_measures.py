@@ -1,0 +1,83 @@
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from scanpaths import store_table
+
+from gazerig.analysis import load_study
+from gazerig.analysis.object_measures import object_looks, object_measures, smallest_object
+from gazerig.experiments.study import open_study
+
+NAN = np.nan
+
+
+def _outline(study, **boxes):
+    coco = {
+        "images": [{"id": 1, "file_name": "image0.png", "width": 640, "height": 480}],
+        "categories": [{"id": number, "name": name} for number, name in enumerate(boxes)],
+        "annotations": [
+            {"id": number, "image_id": 1, "category_id": number, "segmentation": [[a, a, b, a, b, b, a, b]]}
+            for number, (a, b) in enumerate(boxes.values())
+        ],
+    }
+    (study.folder / "objects").mkdir()
+    (study.folder / "objects" / "objects.json").write_text(json.dumps(coco))
+
+
+def test_the_smallest_object_lies_on_top():
+    small, large = np.zeros((2, 4, 6), bool)
+    small[1, 4], large[:2] = True, True
+    x, y = [4.9, 0, 0, -0.5, 6, NAN], [1.9, 0, 3, 0, 0, 0]
+    assert smallest_object([small, large], x, y).tolist() == [0, 1, -1, -1, -1, -1]
+    assert smallest_object([large, small], x, y).tolist() == [1, 0, -1, -1, -1, -1]
+
+
+def test_measures_worked_by_hand(study):
+    _outline(study, table=(0, 300), cup=(100, 150), lamp=(400, 450))
+    store_table(study, "a", {"image0.png": [(0, 0, 200, 20, 20), (1, 250, 300, 120, 120), (2, 600, 100, 130, 130)]})
+    store_table(study, "b", {"image0.png": [(0, 0, 100, 600, 20), (1, 150, 500, 30, 30)]})
+    store_table(study, "c", {"image1.png": [(0, 0, 100, 120, 120)]})
+    table = object_measures(load_study(study.folder))
+    assert table["name"].tolist() == ["table", "cup", "lamp"]
+    measured = table[["viewers", "fixation_count", "dwell_ms", "first_fixation_ms", "viewer_share"]].to_numpy()
+    assert np.array_equal(measured, [[2, 1, 350, 75, 1], [2, 1, 200, 250, 0.5], [2, 0, 0, NAN, 0]], equal_nan=True)
+
+
+def test_times_that_a_table_lacks_stay_unknown(study):
+    _outline(study, cup=(100, 150), lamp=(400, 450))
+    store_table(study, "a", {"image0.png": [(0, NAN, NAN, 120, 120)]})
+    looks = object_looks(load_study(study.folder))
+    assert looks["fixation_count"].tolist() == [1, 0]
+    assert looks[["dwell_ms", "first_fixation_ms"]].isna().all(axis=None)
+
+
+def test_each_condition_has_its_own_row(study):
+    _outline(study, cup=(100, 150))
+    for name, task, x_px in (("a", "search", 120), ("b", "memory", 20)):
+        store_table(study, name, {"image0.png": [(0, 0, 100, x_px, 120)]}, conditions={"task": task})
+    assert object_measures(load_study(study.folder)).set_index("task")["viewer_share"].to_dict() == {
+        "memory": 0,
+        "search": 1,
+    }
+
+
+def test_edinburgh_counts_match_the_authors(shared, tmp_path):
+    source = shared / "data" / "edinburgh"
+    shutil.copytree(source / "images", tmp_path / "images")
+    (tmp_path / "objects").mkdir()
+    shutil.copy(source / "objects.json", tmp_path / "objects")
+    (tmp_path / "study.toml").write_text("[detection]\ndrop_cross_fixation = false\n")
+    study, columns = open_study(tmp_path), ["index", "onset_ms", "duration_ms", "x", "y"]
+    for participant, own in pd.read_csv(source / "fixations.csv").groupby("participant"):
+        trials = {image: rows[columns].to_numpy().tolist() for image, rows in own.groupby("image")}
+        store_table(study, participant, trials, starts_on_cross=True)
+    coco = json.loads((source / "objects.json").read_text())
+    names = {image["id"]: image["file_name"] for image in coco["images"]}
+    authors = [
+        each["authors_mean_fixations"] for each in sorted(coco["annotations"], key=lambda a: names[a["image_id"]])
+    ]
+    ours = object_measures(load_study(tmp_path))["fixation_count"]
+    assert np.corrcoef(ours, authors)[0, 1] >= 0.999
+    assert ours.sum() == pytest.approx(sum(authors), rel=0.02)
