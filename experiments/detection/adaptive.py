@@ -74,7 +74,7 @@ def _merged(trace: Trace, spans: Spans) -> Spans:
         return spans
     steps = last - first
     means = [reduce_spans(np.add, axis, first, last + 1) / (steps + 1) for axis in trace.degrees]
-    squares = sum(reduce_spans(np.add, np.diff(axis) ** 2, first, last) for axis in trace.degrees)
+    squares = reduce_spans(np.add, trace.squared_steps, first, last)
     noise_deg = np.sqrt((squares[:-1] + squares[1:]) / (steps[:-1] + steps[1:]))
     close = np.hypot(*np.diff(means)) < np.minimum(MERGE_NOISE_STEPS * noise_deg, MERGE_DEG)
     apart = ~(close & trace.follows_closely(spans, MERGE_MS))

@@ -19,7 +19,7 @@ SMALLEST_DEG = 0.015
 
 def grid_times(trace: Trace) -> Floats:
     """Each sample's time in cells, from the first. Cell i is centred on time i."""
-    return np.concatenate([[0], np.cumsum(np.minimum(trace.steps_ms, LONGEST_GAP_MS))]) / CELL_MS
+    return np.append(0, np.cumsum(np.minimum(trace.steps_ms, LONGEST_GAP_MS) / CELL_MS))
 
 
 def cell_features(trace: Trace, times: Floats, start: int, stop: int) -> Singles:

@@ -55,11 +55,7 @@ def validity(valid_ms: Floats, span_ms: tuple[float, float], info: TrackerInfo, 
 
 
 def precision_deg(trace: Trace, onset_ms: Floats, offset_ms: Floats) -> float:
-    """The root mean square of the steps from sample to sample within these fixations, which are in order."""
+    """The root mean square of the steps from sample to sample within these fixations."""
     first, stop = np.searchsorted(trace.time_ms, onset_ms), np.searchsorted(trace.time_ms, offset_ms, "right")
-    first, last = first[stop - first > 1], stop[stop - first > 1] - 1
-    if not len(first):
-        return math.nan
-    x, y = (axis[first[0] : last.max() + 1] for axis in trace.degrees)
-    summed = np.concatenate([[0], np.cumsum(np.diff(x) ** 2 + np.diff(y) ** 2)])
-    return math.sqrt((summed[last - first[0]] - summed[first - first[0]]).sum() / (last - first).sum())
+    parts = [trace.squared_steps[start : end - 1] for start, end in zip(first, stop, strict=True) if end - start > 1]
+    return math.sqrt(np.concatenate(parts).mean()) if parts else math.nan

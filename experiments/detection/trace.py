@@ -33,6 +33,11 @@ class Trace:
         return np.diff(self.time_ms)
 
     @cached_property
+    def squared_steps(self) -> Floats:
+        """In square degrees."""
+        return np.asarray(np.diff(self.degrees[0]) ** 2 + np.diff(self.degrees[1]) ** 2)
+
+    @cached_property
     def period_ms(self) -> float:
         return _usual_step_ms(self.time_ms)
 
@@ -74,7 +79,11 @@ def _columns(*columns: ArrayLike) -> list[Floats]:
 def _check_unit(time_ms: Floats) -> None:
     start = time_ms[:PERIOD_SAMPLES]
     stamps = np.unique(start[np.isfinite(start)])
-    if len(stamps) > 10 and not PERIOD_LIMITS_MS[0] <= (step := _usual_step_ms(stamps)) < PERIOD_LIMITS_MS[1]:
+    # Over ten rows, since a logger that stamps samples on arrival does so in bursts.
+    if (
+        len(stamps) > 10
+        and not PERIOD_LIMITS_MS[0] <= (step := _usual_step_ms(stamps[::10]) / 10) < PERIOD_LIMITS_MS[1]
+    ):
         raise UserError(
             f"The time stamps are usually {step:g} apart, which in milliseconds would be {1000 / step:g} Hz. "
             "Give times in milliseconds, not in seconds or microseconds."

@@ -8,7 +8,7 @@ from benchmarks.training.fixations.trackers import example
 from gazerig.experiments.detection.adaptive import DILATIONS, WEIGHTS_FILE
 
 WIDTH = 24
-STEPS, BATCH = 3000, 24
+STEPS, BATCH = 4000, 24
 EXAMPLES = {"lund2013": 10_000, "lookatpoint": 1500, "simulated": 3500}
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import gaussian_filter1d
 from scipy.signal import lfilter
 
 from benchmarks.training.fixations.sources import Labelled, log_uniform
@@ -32,11 +33,14 @@ def example(recording: Labelled, rng: np.random.Generator) -> tuple[Singles, Sin
         ticks = _ticks(rng, np.median(np.diff(time_ms[:50]))) + rng.uniform(time_ms[0] - 500, time_ms[-1] - 2500)
         ticks = ticks[(ticks >= time_ms[0]) & (ticks <= time_ms[-1])]
         nearest = np.rint(np.interp(ticks, time_ms, np.arange(len(time_ms)))).astype(int)
-        gaze = recording.gaze_deg[nearest] * log_uniform(rng, 0.75, 1.5) + _noise(rng, ticks, recording)
+        gaze = recording.gaze_deg[nearest] * log_uniform(rng, 0.75, 1.8) + _noise(rng, ticks, recording)
         seen = np.isfinite(gaze) & ~_losses(rng, ticks)
         if seen.sum() > 20:
             break
     ticks, gaze = ticks[seen], gaze[seen]
+    if rng.random() < 0.2:
+        lag_ms = rng.uniform(4, 22)
+        ticks, gaze = ticks - lag_ms / 3, _lagging(ticks, gaze, lag_ms)
     trace = Trace(ticks, (gaze.real, gaze.imag), _InDegrees((1, 1), (1, 1), 1), DetectionSettings().max_gap_ms)
     times = grid_times(trace)
     start = int(rng.uniform(-8, max(times[-1] - CELLS + 8, 0)))
@@ -46,6 +50,12 @@ def example(recording: Labelled, rng: np.random.Generator) -> tuple[Singles, Sin
     cells = np.arange(start, start + CELLS)
     target[trace.lost[np.searchsorted(times[1:-1], cells)] | (cells < 0) | (cells > times[-1])] = np.nan
     return cell_features(trace, times, start - CONTEXT, start + CELLS + CONTEXT), target.astype(np.float32)
+
+
+def _lagging(ticks: Floats, gaze: np.ndarray, lag_ms: float) -> np.ndarray:
+    """Consumer trackers smooth what they deliver, which draws every saccade out."""
+    kept = np.exp(-np.median(np.diff(ticks)) / lag_ms)
+    return gaze[0] + lfilter([1 - kept], [1, -kept], gaze - gaze[0])
 
 
 def _ticks(rng: np.random.Generator, finest_ms: float) -> Floats:
@@ -58,12 +68,16 @@ def _ticks(rng: np.random.Generator, finest_ms: float) -> Floats:
 
 
 def _noise(rng: np.random.Generator, ticks: Floats, recording: Labelled) -> np.ndarray:
-    """White or smoothed, unequal on the two axes, changing over time, and now and then with spikes."""
+    """White, smoothed or wandering, unequal on the two axes, changing over time, and at times with spikes."""
     if rng.random() < 0.2:
         return np.zeros(len(ticks))
     noise = rng.normal(size=len(ticks)) + 1j * rng.normal(size=len(ticks)) * rng.uniform(0.5, 1.3)
-    if rng.random() < 0.45:
-        kept = np.exp(-np.median(np.diff(ticks)) / log_uniform(rng, 3, 40))
+    period_ms, kind = np.median(np.diff(ticks)), rng.random()
+    if kind < 0.2:
+        wander = gaussian_filter1d(rng.permutation(noise), log_uniform(rng, 12, 70) / period_ms)
+        noise = noise * log_uniform(rng, 0.05, 0.8) + wander * 1.3 / wander.std()
+    elif kind < 0.55:
+        kept = np.exp(-period_ms / log_uniform(rng, 3, 40))
         noise = noise * rng.uniform(0, 0.7) + lfilter([np.sqrt(1 - kept**2)], [1, -kept], rng.permutation(noise))
     if rng.random() < 0.4:
         knots = np.linspace(ticks[0], ticks[-1], rng.choice([10, 40]))
