@@ -1,6 +1,6 @@
 """How much, and how soon, each object or area of interest was looked at."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -17,20 +17,14 @@ MEASURES = ["fixation_count", "dwell_ms", "first_fixation_ms"]
 
 def smallest_object(masks: Iterable[Mask], x_px: ArrayLike, y_px: ArrayLike) -> NDArray[np.intp]:
     """For each position, the number of the smallest mask that holds it, or -1. Of equals, the first wins."""
-    return _owners(masks, np.asarray(x_px, float), np.asarray(y_px, float))[0]
-
-
-def _owners(
-    masks: Iterable[Mask], x: NDArray[np.float64], y: NDArray[np.float64]
-) -> tuple[NDArray[np.intp], list[int]]:
-    """Also each mask's area, so that no mask has to be kept or drawn twice."""
-    owner, smallest, areas = np.full(len(x), -1), np.full(len(x), np.inf), []
+    x, y = np.asarray(x_px, float), np.asarray(y_px, float)
+    owner, smallest = np.full(len(x), -1), np.full(len(x), np.inf)
     for number, mask in enumerate(masks):
-        areas.append(int(np.count_nonzero(mask)))
-        rows = np.flatnonzero(on_image(x, y, mask.shape[1], mask.shape[0]) & (smallest > areas[-1]))
+        area = np.count_nonzero(mask)
+        rows = np.flatnonzero(on_image(x, y, mask.shape[1], mask.shape[0]) & (smallest > area))
         rows = rows[mask[y[rows].astype(np.intp), x[rows].astype(np.intp)]]
-        owner[rows], smallest[rows] = number, areas[-1]
-    return owner, areas
+        owner[rows], smallest[rows] = number, area
+    return owner
 
 
 def object_looks(data: StudyData) -> pd.DataFrame:
@@ -75,12 +69,18 @@ def object_measures(data: StudyData, looks: pd.DataFrame | None = None) -> pd.Da
 
 def _objects(data: StudyData, fixations: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.intp]]:
     """The objects of the scored images, and each fixation's object."""
-    scored = set(data.trials.loc[data.trials["scored"], "image"])
-    sizes = {record.image: record.image_px for session in data.used for record in session.trials}
+    study, objects = data.study, []
+
+    def masks(image: str) -> Iterator[Mask]:
+        """One at a time, since a large scene's would not all fit in memory."""
+        for number, outline in enumerate(study.outlines[image]):
+            mask = outline.mask(study.image_info[image].size_px)
+            objects.append((image, number, outline.name, np.count_nonzero(mask)))
+            yield mask
+
     x, y = fixations["x_px"].to_numpy(float), fixations["y_px"].to_numpy(float)
-    by_image, owner, objects = fixations.groupby("image").indices, np.full(len(fixations), -1), []
-    for image in sorted(scored & set(data.study.outlines)):
-        rows, outlines = by_image.get(image, np.empty(0, np.intp)), data.study.outlines[image]
-        owner[rows], areas = _owners((outline.mask(sizes[image]) for outline in outlines), x[rows], y[rows])
-        objects += [(image, number, outline.name, areas[number]) for number, outline in enumerate(outlines)]
+    by_image, owner = fixations.groupby("image").indices, np.full(len(fixations), -1)
+    for image in sorted(set(data.trials.loc[data.trials["scored"], "image"]) & set(study.outlines)):
+        rows = by_image.get(image, np.empty(0, np.intp))
+        owner[rows] = smallest_object(masks(image), x[rows], y[rows])
     return pd.DataFrame(objects, columns=OBJECT).astype({"object": int, "area_px": int}), owner

@@ -10,6 +10,7 @@ from typing import TypeVar
 import pandas as pd
 
 from gazerig.analysis.data_quality import EXCLUSION_COLUMNS, exclusion_rows, quality_row
+from gazerig.analysis.designs import Design, design_notices, design_of, misfits
 from gazerig.calibration.tracker import SIMULATED
 from gazerig.experiments.detection import validations
 from gazerig.experiments.detection.tables import SessionTables, session_tables
@@ -122,7 +123,7 @@ class StudyData:
 
     @cached_property
     def notices(self) -> list[str]:
-        """What an analyst has to be told of the exclusions."""
+        """What an analyst has to be told of the exclusions, and of changes to the design."""
         whole = self.exclusions["trial"].isna()
         people, trials = self.exclusions[whole], self.exclusions[~whole]
         lines = [f"{row.participant} is not analysed: {row.reason.rstrip('.')}." for row in people.itertuples()]
@@ -131,7 +132,7 @@ class StudyData:
             lines.append(f"{image} is not scored in {count} trial(s): {reason.replace('its image', 'it')}.")
         if len(trials):
             lines.append(f"{len(trials)} of {len(self.trials)} trials are excluded; exclusions.csv gives the reasons.")
-        return lines
+        return [*lines, *design_notices([self._designs[session] for session in self.used])]
 
     @cached_property
     def _headers(self) -> dict[Session, Header]:
@@ -139,16 +140,19 @@ class StudyData:
 
     @cached_property
     def _admitted(self) -> list[Session]:
-        return list(self._each(self._headers, self._admit))
+        self._left_out.update(misfits(self._designs))
+        return [session for session in self._designs if session not in self._left_out]
+
+    @cached_property
+    def _designs(self) -> dict[Session, Design]:
+        rehearsals = [s for s, header in self._headers.items() if header.source in SIMULATED and not self.simulated]
+        self._left_out.update(dict.fromkeys(rehearsals, "simulated, and the study has real sessions"))
+        return self._each([s for s in self._headers if s not in rehearsals], lambda s: design_of(self.study, s))
 
     @cached_property
     def _tables(self) -> dict[Session, SessionTables]:
         settings = self.study.settings
         return self._each(self._admitted, lambda s: session_tables(s, settings, exclusion_reason(s), self._objection))
-
-    def _admit(self, session: Session) -> None:
-        if session.header.source in SIMULATED and not self.simulated:
-            raise UserError("simulated, and the study has real sessions")
 
     def _each(self, sessions: Iterable[Session], work: Callable[[Session], Result]) -> dict[Session, Result]:
         """A session that the work fails on is left out, and the others go on."""

@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gazerig.experiments.detection.features import Singles, cell_features, grid_times
-from gazerig.experiments.detection.trace import Spans, Trace, joined, reduce_spans
+from gazerig.experiments.detection.trace import Indices, Spans, Trace, joined, reduce_spans
 from gazerig.experiments.settings.detection import DetectionSettings
 from gazerig.stimuli.screen import Floats
 
@@ -21,6 +22,7 @@ DILATIONS = (1, 2, 4, 8)
 CONTEXT = sum(DILATIONS)
 CHUNK_CELLS = 4096
 THRESHOLD = 0.55
+JUMP_DEG = 2.0
 MERGE_MS, MERGE_DEG, MERGE_NOISE_STEPS = 75.0, 0.5, 3.0
 
 
@@ -64,7 +66,21 @@ def decide(trace: Trace, times: Floats, chance: Singles) -> Spans:
     steps = fixating[:-1] & fixating[1:] & ~trace.lost
     moving = np.flatnonzero(chance <= THRESHOLD)
     steps[np.searchsorted(times[1:-1], moving[moving < times[-1]])] = False
+    steps[_jumps(trace, steps)] = False
     return _merged(trace, joined(steps))
+
+
+def _jumps(trace: Trace, steps: NDArray[np.bool_]) -> Indices:
+    """Those of these steps that take gaze far away, and not just for one sample.
+
+    A saccade may lie anywhere between two distant samples, so that no one cell is likely to hold it.
+    """
+    far = np.flatnonzero(steps & (trace.squared_steps > JUMP_DEG**2))
+    if not len(far):
+        return far
+    around = np.clip(far[:, None] + np.arange(-2, 4), 0, len(steps)).reshape(-1, 2, 3)
+    shifts = [np.diff(np.median(axis[around], axis=2))[:, 0] for axis in trace.degrees]
+    return np.asarray(far[np.hypot(*shifts) > JUMP_DEG])
 
 
 def _merged(trace: Trace, spans: Spans) -> Spans:

@@ -46,5 +46,3 @@ class QualitySettings(Section):
     """A session in which a smaller share of the target trials is usable gets the verdict `exclude`."""
     exclude_by_usable_trials: bool = False
     """Whether analysis excludes such a participant by itself. Otherwise that is the operator's decision."""
-    allow_changed_design: bool = False
-    """Whether sessions that were recorded under another design than the present one are analysed with the rest."""

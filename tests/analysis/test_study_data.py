@@ -4,7 +4,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 from scanpaths import both_eyes, shown, steps, store
-from studies import blotches, record
+from studies import blotches, record, with_settings
 
 from gazerig.analysis import load_study
 from gazerig.analysis.gaze_tables import gaze_tables
@@ -107,6 +107,22 @@ def test_a_simulated_session_gives_way_to_a_real_one(study):
     data = load_study(study.folder)
     assert (data.simulated, set(data.trials["participant"])) == (False, {"real"})
     assert "simulated" in data.exclusions["reason"].item()
+
+
+def test_sessions_of_different_designs_are_never_pooled_unnoticed(study):
+    record(study, participant="before")
+    changed = with_settings(study.folder, phase=[{"kind": "image", "duration_ms": 1000}, {"kind": "blank"}])
+    data = load_study(study.folder)
+    assert set(data.trials["participant"]) == {"before"}
+    assert "was 3000 and is now 1000" in data.notices[-1]
+    record(changed, participant="after")
+    data = load_study(study.folder)
+    assert set(data.trials["participant"]) == set(data.samples["participant"]) == {"after"}
+    assert "was 3000 and is now 1000" in data.exclusions["reason"].item()
+    record(with_settings(study.folder, version=2), participant="later")
+    data = load_study(study.folder)
+    assert len(data.used) == 3
+    assert "versions 1 and 2" in data.notices[-1]
 
 
 def test_a_session_without_trials_gives_empty_tables(study):

@@ -34,6 +34,15 @@ def test_clean_steps_are_found_at_any_rate(rate_hz, saccade_ms, method):
     assert found["offset_ms"].to_numpy()[:-1] == pytest.approx(np.arange(1, 8) * 400 - saccade_ms, abs=slack_ms)
 
 
+@pytest.mark.parametrize("amplitude_deg", [1, 3, 10, 30])
+def test_steps_of_any_size_are_found_wherever_they_fall_between_samples(amplitude_deg):
+    places = [(240, 300), (240 + 48 * amplitude_deg, 300)] * 5
+    for rate_hz in (30, 33, 40, 45, 50, 55, 60, 66.7, 75, 90, 200, 1200, 2000):
+        for dwell_ms in (207, 400):
+            found = detect_fixations(*steps(places, rate_hz, dwell_ms), SCREEN)
+            assert _places(found) == pytest.approx(np.array(places)), (rate_hz, dwell_ms)
+
+
 @pytest.mark.parametrize(("rate_hz", "noise_deg"), [(60, 0.05), (60, 0.2), (300, 0.3), (1000, 0.02), (1000, 0.3)])
 def test_one_setting_serves_every_noise_level(rate_hz, noise_deg):
     time_ms, *gaze = steps(PLACES, rate_hz, saccade_ms=30)
