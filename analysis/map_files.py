@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,15 +10,18 @@ import numpy as np
 from PIL import Image
 
 from gazerig.analysis.evaluation.image_job import failure_text
+from gazerig.analysis.maps import Map
 from gazerig.analysis.models.catalog import ready_model
 from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
-from gazerig.analysis.workers import Progress, Workers, no_progress
+from gazerig.analysis.progress import Progress, no_progress
+from gazerig.analysis.workers import Workers
 from gazerig.experiments.settings.analysis import AnalysisSettings
 from gazerig.stimuli.errors import UserError, refuse
 from gazerig.stimuli.files import replacing
-from gazerig.stimuli.images import list_images, load_image
-from gazerig.stimuli.outlines import Outline
+from gazerig.stimuli.images import list_images, load_image, open_image
+from gazerig.stimuli.outlines import Outline, match_outlines
+from gazerig.stimuli.screen import Size
 from gazerig.stimuli.settings import parse_settings
 
 FEWEST_FOR_WORKERS = 8
@@ -53,8 +57,10 @@ def write_maps(
     names = Counter(target.name.casefold() for target in targets)
     refuse([f"Several images would give the map {name}. Rename one of them." for name in names if names[name] > 1])
     refuse([f"{target} already exists. Remove it, or give another --out." for target in targets if target.exists()])
+    sizes = dict(_sizes(sources)) if outlines else {}
+    matched = match_outlines(outlines or {}, sizes)
     jobs = [
-        _Job(source, target, chosen, (outlines or {}).get(source.name, ()), settings)
+        _Job(source, target, chosen, matched.get(source.name, ()), settings)
         for source, target in zip(sources, targets, strict=True)
     ]
     workers, problems = Workers(1 if len(jobs) < FEWEST_FOR_WORKERS else None), []
@@ -78,18 +84,29 @@ def _files(paths: Sequence[Path]) -> Iterator[Path]:
         yield from found
 
 
+def _sizes(paths: Sequence[Path]) -> Iterator[tuple[str, Size]]:
+    for path in paths:
+        with suppress(UserError):  # A bad image is named when its turn comes.
+            yield path.name, open_image(path).size
+
+
 def _write_map(job: _Job) -> str:
     """What went wrong, if anything did."""
     try:
+        stimulus = Stimulus(load_image(job.source), job.outlines, job.settings, job.source.name)
         if job.model.needs_objects and not job.outlines:
             raise UserError("--objects has no outlines for it.")
-        stimulus = Stimulus(load_image(job.source), job.outlines, job.settings, job.source.name)
         values = job.model.map_from(job.model.compute(stimulus), stimulus)
     except Exception as error:  # One bad image must not cost the rest.
         return f"{job.source.name}: {failure_text(error)}"
-    with replacing(job.target) as draft:
+    save_map(values, job.target)
+    return ""
+
+
+def save_map(values: Map, target: Path) -> None:
+    """As exact float32 if the name ends in .npy, and otherwise as an 8-bit image."""
+    with replacing(target) as draft:
         if draft.suffix == ".npy":
             np.save(draft, values)
         else:
             Image.fromarray(np.rint(values * 255).astype(np.uint8)).save(draft, compress_level=1)
-    return ""

@@ -1,6 +1,8 @@
 """`analyze`: from a study's sessions to its results folder."""
 
+import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -12,10 +14,11 @@ from gazerig.analysis.gaze_tables import gaze_tables
 from gazerig.analysis.models.sift import window_for
 from gazerig.analysis.models.supplied import OwnModel
 from gazerig.analysis.notices import analysis_notices
+from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.report.page import write_report
 from gazerig.analysis.results import Results
 from gazerig.analysis.study_maps import study_maps
-from gazerig.analysis.workers import Progress, Workers, no_progress
+from gazerig.analysis.workers import Workers
 from gazerig.experiments.spreadsheets import write_table
 
 
@@ -49,9 +52,12 @@ def compare_models(
     windows = [maps.settings.window_px or window_for(*truth.sizes[image]) for image in truth.images["image"]]
     tables["images"] = truth.images.assign(window_px=windows)
     tables["skipped"] = pd.DataFrame(sorted(evaluator.failures), columns=["model", "image", "reason"])
+    shareable = partial(_without_folders, [truth.data.study.folder, *_map_parents(own_models or {})])
+    for name, column in (("sessions", "left_out"), ("exclusions", "reason"), ("skipped", "reason")):
+        tables[name] = tables[name].assign(**{column: tables[name][column].map(shareable)})
     settings = _resolved_settings(evaluator)
     simulated = ["The data are SIMULATED: they come from a mock tracker or a replay."] * truth.data.simulated
-    notices = [*simulated, *truth.data.notices, *analysis_notices(maps, tables)]
+    notices = [shareable(line) for line in (*simulated, *truth.data.notices, *analysis_notices(maps, tables))]
     tables["settings"] = pd.DataFrame({"setting": list(settings), "value": [str(each) for each in settings.values()]})
     tables["notices"] = pd.DataFrame({"notice": notices}, dtype=object)
     scored = {image: [name for name in maps.models if image in outcomes.get(name, ())] for image in truth.looks}
@@ -66,6 +72,17 @@ def write_results(results: Results, progress: Progress | None = None) -> Path:
         write_table(table, results.data.study.results_folder / f"{name}.csv")
     progress("Writing the report", 0, 1)
     return write_report(results)
+
+
+def _map_parents(own_models: Mapping[str, OwnModel]) -> list[Path]:
+    return [Path(source).absolute().parent for source in own_models.values() if not callable(source)]
+
+
+def _without_folders(folders: Sequence[Path], text: str) -> str:
+    """Results are sent to other people, and a full path holds the user's name. Libraries quote theirs with repr."""
+    for prefix in (f"{folder}{os.sep}" for folder in folders):
+        text = text.replace(prefix, "").replace(repr(prefix)[1:-1], "")
+    return text
 
 
 def _resolved_settings(evaluator: Evaluator) -> dict[str, object]:

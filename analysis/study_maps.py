@@ -154,7 +154,10 @@ class StudyMaps:
     @cached_property
     def _outline_keys(self) -> dict[str, str]:
         outlines = self.truth.data.study.outlines
-        return {image: digest([each.polygons for each in own]) for image, own in outlines.items()}
+        return {
+            image: digest([(each.polygons, each.patch, each.image_px) for each in own])
+            for image, own in outlines.items()
+        }
 
     def _path(self, image: str) -> Path:
         return self.truth.data.study.images[image]

@@ -16,17 +16,10 @@ from gazerig.stimuli.errors import UserError
 Job = TypeVar("Job")
 Done = TypeVar("Done")
 
-Progress = Callable[[str, int, int], None]
-"""Called with what is being done, how many are done, and of how many."""
-
 WORKER_BYTES = 300_000_000
 BYTES_PER_PIXEL = 260
 """SIFT holds eleven float images an octave, starting at twice the image's size."""
 CONNECTING_S = 10
-
-
-def no_progress(what: str, done: int, total: int) -> None:
-    """For callers that show none."""
 
 
 @dataclass(frozen=True)

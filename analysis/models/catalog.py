@@ -21,6 +21,10 @@ MODELS = {
     "sift-hsv": "gazerig.analysis.models.sift:SIFT_HSV",
     "sift-lab": "gazerig.analysis.models.sift:SIFT_LAB",
     "object-kl": "gazerig.analysis.models.object_kl:OBJECT_KL",
+    "itti": "gazerig.analysis.models.itti:ITTI",
+    "gbvs": "gazerig.analysis.models.gbvs:GBVS",
+    "torralba": "gazerig.analysis.models.torralba:TORRALBA",
+    "judd": "gazerig.analysis.models.judd:JUDD",
 }
 """Where each `Model` is. Its module is imported only when the model is used."""
 

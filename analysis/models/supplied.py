@@ -6,14 +6,13 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from gazerig.analysis.cache import digest
 from gazerig.analysis.maps import Array, size_of, unit_range
 from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
 from gazerig.stimuli.errors import UserError
-from gazerig.stimuli.images import SUFFIXES, Rgb, image_hash
+from gazerig.stimuli.images import SUFFIXES, Rgb, image_hash, reading
 
 OwnModel = Path | str | Callable[[Rgb], ArrayLike]
 """A folder with a map for each image, or a function from an RGB array to a map."""
@@ -25,7 +24,7 @@ COLOUR_TOLERANCE = 8  # of 255: what JPEG adds to a grey picture
 def own_model(source: OwnModel) -> Model:
     if callable(source):
         return Model(partial(_call, source), version=None, is_local=True)
-    folder = Path(source)
+    folder = Path(source).absolute()
     if not folder.is_dir():
         raise UserError(f"There is no folder {folder}. Give the folder that holds the maps.")
     files = sorted(path for path in folder.iterdir() if path.suffix.lower() in {*SUFFIXES, ".npy"})
@@ -47,10 +46,10 @@ def _call(function: Callable[[Rgb], ArrayLike], stimulus: Stimulus) -> Array:
 def _read(folder: Path, by_stem: dict[str, Path], stimulus: Stimulus) -> Array:
     name = stimulus.name.casefold()
     if not (path := by_stem.get(name) or by_stem.get(Path(name).stem)):
-        raise UserError(f"{folder} has no map with the image's name. Add one as PNG or NPY.")
+        raise UserError(f"The folder {folder.name} has no map with the image's name. Add one as PNG or NPY.")
     if path.suffix.lower() == ".npy":
         return _fitting(np.load(path), stimulus)
-    with Image.open(path) as image:
+    with reading(path) as image:
         # Grey images keep their depth, since 8 bits would put ties into a 16-bit map.
         values = np.asarray(image if image.mode[0] in "IF" else image.convert("RGB"))
     if values.ndim == 3 and np.ptp(values, axis=2).max() > COLOUR_TOLERANCE:
