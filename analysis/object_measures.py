@@ -1,6 +1,7 @@
 """How much, and how soon, each object or area of interest was looked at."""
 
 from collections.abc import Iterable, Iterator
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -69,18 +70,20 @@ def object_measures(data: StudyData, looks: pd.DataFrame | None = None) -> pd.Da
 
 def _objects(data: StudyData, fixations: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.intp]]:
     """The objects of the scored images, and each fixation's object."""
-    study, objects = data.study, []
+    outlines, objects = data.study.outlines, []
+    records = (record for session in data.used for record in session.trials)
+    sizes = {record.image: record.image_px for record in compress(records, data.trials["scored"])}
 
     def masks(image: str) -> Iterator[Mask]:
         """One at a time, since a large scene's would not all fit in memory."""
-        for number, outline in enumerate(study.outlines[image]):
-            mask = outline.mask(study.image_info[image].size_px)
+        for number, outline in enumerate(outlines[image]):
+            mask = outline.mask(sizes[image])
             objects.append((image, number, outline.name, np.count_nonzero(mask)))
             yield mask
 
     x, y = fixations["x_px"].to_numpy(float), fixations["y_px"].to_numpy(float)
     by_image, owner = fixations.groupby("image").indices, np.full(len(fixations), -1)
-    for image in sorted(set(data.trials.loc[data.trials["scored"], "image"]) & set(study.outlines)):
+    for image in sorted(sizes.keys() & outlines.keys()):
         rows = by_image.get(image, np.empty(0, np.intp))
         owner[rows] = smallest_object(masks(image), x[rows], y[rows])
     return pd.DataFrame(objects, columns=OBJECT).astype({"object": int, "area_px": int}), owner

@@ -1,23 +1,53 @@
-"""Fixation detection against human coders."""
+"""Fixation detection against human coders, and the counts that rest on it."""
 
+import json
 import runpy
+import shutil
+import tempfile
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measuring import SHARED, Figure
+from benchmarks.measuring import GAZERIG, SHARED, Figure, run_program
 from benchmarks.training.fixations.sources import LABELLED, fold_weights, lund_folds, participant_of, screen_of
-from gazerig.analysis import detect_fixations
+from gazerig.analysis import detect_fixations, load_study
+from gazerig.analysis.object_measures import object_measures
+from gazerig.app.rig import STAND_IN_SCREEN
+from gazerig.app.trackers.mock.profiles import EYELINK, EYEX, Profile
+from gazerig.app.trackers.mock.tracker import MockTracker
+from gazerig.calibration.operators import Unattended
+from gazerig.calibration.stage import Stage
 from gazerig.experiments.detection import adaptive
+from gazerig.experiments.detection.recorded import session_events
+from gazerig.experiments.plan import next_list
+from gazerig.experiments.running.runner import run_session
+from gazerig.experiments.store.reader import Session
+from gazerig.experiments.study import Study, open_study
+from gazerig.stimuli.clock import VirtualClock
+from gazerig.stimuli.display import VirtualDisplay
 
 SETS = {"lund2013": ("lund2013", "*"), "hooge2018 adult": ("hooge2018", "adult*")}
 SETS["hooge2018 infant"] = ("hooge2018", "infant*")
+EDINBURGH = SHARED / "data" / "edinburgh"
 HALF_WAY_KAPPA = {"lund2013": 0.73, "hooge2018 adult": 0.70}
 
 
 def run(quick: bool) -> Iterator[Figure]:
+    yield from _against_coders(quick)
+    with tempfile.TemporaryDirectory() as parent:
+        folder = Path(parent) / "study"
+        sources = ("--images", EDINBURGH / "images", "--objects", EDINBURGH / "objects.json")
+        run_program(*GAZERIG, "new", folder, "--preset", "free-viewing", *sources)
+        study = open_study(folder)
+        yield from (_one_eye_loss(study, profile) for profile in (EYEX, EYELINK))
+        yield _object_counts(study)
+
+
+def _against_coders(quick: bool) -> Iterator[Figure]:
     scorer = runpy.run_path(str(SHARED / "tools" / "score_fixations.py"))
     peers = pd.read_csv(LABELLED / "peer-scores.csv").query("detector != 'coders'")
     best = peers.groupby(["data", "condition"])[["kappa", "f1"]].max()
@@ -55,3 +85,27 @@ def _figures(name: str, ours: dict, best: pd.DataFrame) -> Iterator[Figure]:
     for metric in ("kappa", "f1"):
         value, bar = ours[name, "eyex"][metric], ours[name, "60hz+0.25"][metric] - 0.04
         yield Figure(f"{label}, eyex: {metric}", f"{value:.3f}", f">= {bar:.3f}", bool(value >= bar))
+
+
+def _one_eye_loss(study: Study, profile: Profile) -> Figure:
+    counts = []
+    for loss in (0.0, 0.3):
+        clock = VirtualClock()
+        tracker = MockTracker(clock, replace(profile, one_eye_loss=loss), "one eye")
+        stage = Stage(clock, VirtualDisplay(clock, STAND_IN_SCREEN.size_px), STAND_IN_SCREEN, tracker, Unattended())
+        folder = run_session(study, "p01", next_list(study, simulated=True), stage).folder
+        counts.append(len(session_events(Session(folder), study.settings).fixations))
+        shutil.rmtree(folder)
+    change = counts[1] / counts[0] - 1
+    measured = f"{change:+.1%} ({counts[0]} to {counts[1]})"
+    return Figure(f"Fixation count with 30% one-eye loss, {profile.name}", measured, "within 2%", abs(change) < 0.02)
+
+
+def _object_counts(study: Study) -> Figure:
+    run_program(*GAZERIG, "import", study.folder, EDINBURGH / "fixations.csv", "--px-per-degree", 25)
+    coco = json.loads((EDINBURGH / "objects.json").read_text())
+    names = {image["id"]: image["file_name"] for image in coco["images"]}
+    in_order = sorted(coco["annotations"], key=lambda each: names[each["image_id"]])
+    ours = object_measures(load_study(study.folder))["fixation_count"]
+    r = np.corrcoef(ours, [each["authors_mean_fixations"] for each in in_order])[0, 1]
+    return Figure("Edinburgh object counts against the authors'", f"r = {r:.4f}", ">= 0.999", bool(r >= 0.999))

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
-from scanpaths import both_eyes, steps
+from scanpaths import SCREEN, both_eyes, steps
 
+from gazerig.analysis import detect_fixations
 from gazerig.calibration.binocular import combine_eyes
 from gazerig.calibration.samples import make_samples
 
@@ -53,3 +54,16 @@ def test_each_choice_of_eyes(eyes, expected):
 def test_a_single_gaze_point_and_no_samples_pass_through():
     assert np.array_equal(combine_eyes(make_samples([0], point_x_px=3, point_y_px=4)), [[3], [4]])
     assert np.shape(combine_eyes(make_samples())) == (2, 0)
+
+
+@pytest.mark.parametrize("rate_hz", [60, 500])
+def test_flickering_eyes_that_disagree_fake_no_saccades(rate_hz):
+    rng = np.random.default_rng(0)
+    time_ms, x, y = steps(PLACES * 20, rate_hz, saccade_ms=40)
+    samples = both_eyes(time_ms, x, y, apart_px=0.7 * SCREEN.px_per_degree)
+    spell = rng.random(300)[(time_ms // 110).astype(int)]
+    for eye, lost in (("left", spell < 0.15), ("right", spell > 0.85)):
+        samples[f"{eye}_x_px"] += np.where(lost, np.nan, rng.normal(0, 1, len(x)))
+    plain = np.nanmean([samples["left_x_px"], samples["right_x_px"]], axis=0)
+    assert len(detect_fixations(time_ms, plain, y, SCREEN)) > 66
+    assert len(detect_fixations(time_ms, *combine_eyes(samples), SCREEN)) == 60
