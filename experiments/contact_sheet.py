@@ -3,7 +3,6 @@
 import colorsys
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image, ImageDraw
@@ -11,8 +10,9 @@ from PIL import Image, ImageDraw
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import replacing
-from gazerig.stimuli.images import open_image
-from gazerig.stimuli.outlines import Outline
+from gazerig.stimuli.images import for_each_image, open_image
+from gazerig.stimuli.names import ImageNames
+from gazerig.stimuli.outlines import Outline, load_outlines
 
 LARGEST_CELL_PX, SMALLEST_CELL_PX, SHEET_PX = 320, 96, 4000
 CAPTION_PX = 18
@@ -20,20 +20,21 @@ GOLDEN = 0.618  # steps round the colour wheel that keep neighbours apart
 
 
 def draw_contact_sheet(study: Study) -> Path:
-    """Write results/contact-sheet.jpg. Images that cannot be read and outlines that do not fit are drawn as such."""
-    names = [name for name, path in study.images.items() if path.parent.name == "images"]
+    """Write results/contact-sheet.jpg. Outlines that do not fit their image are drawn too, to show how."""
+    names = [name for name in study.images if name not in study.fillers]
     try:
-        outlines = study.outlines
-    except UserError:  # `check_study` names the cause
+        known = ImageNames(study.images)
+        outlines = {known.find(name): own for name, own in load_outlines(study.folder / "objects").items()}
+    except UserError:  # there are none, or `check_study` names the cause
         outlines = {}
     columns = max(1, math.ceil(math.sqrt(len(names))))
     width = max(SMALLEST_CELL_PX, min(LARGEST_CELL_PX, SHEET_PX // columns))
     height = width * 3 // 4 + CAPTION_PX
     sheet = Image.new("RGB", (columns * width, max(1, math.ceil(len(names) / columns)) * height), "white")
-    with ThreadPoolExecutor(4) as pool:
-        cells = pool.map(lambda name: _cell(study.images[name], outlines.get(name, ()), width, height), names)
-        for number, cell in enumerate(cells):
-            sheet.paste(cell, (number % columns * width, number // columns * height))
+    paths = [study.images[name] for name in names]
+    cells, _ = for_each_image(lambda path: _cell(path, outlines.get(path.name, ()), width, height), paths)
+    for number, cell in enumerate(cells.values()):
+        sheet.paste(cell, (number % columns * width, number // columns * height))
     path = study.results_folder / "contact-sheet.jpg"
     with replacing(path) as draft:
         sheet.save(draft, quality=90, subsampling=0)

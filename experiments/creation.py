@@ -71,7 +71,8 @@ def create_study(
             progress("Copying images", next(done), len(places))
             return _copy(source, draft / places[source], pad, denoise)
 
-        copies = dict(zip(places, for_each_image(copy, list(places)), strict=True))
+        copies, problems = for_each_image(copy, list(places))
+        refuse(problems)
         remember_sizes(draft, {each.sha256: each.size_px for each in copies.values()})
         if shrunk := [source.name for source, each in copies.items() if each.rect.size != each.original_px]:
             tell(f"Images larger than the padded size were shrunk to fit: {some_of(shrunk)}.")

@@ -50,21 +50,28 @@ class Study:
         """By image name. Images without outlines are absent."""
         if not (folder := self.folder / "objects").is_dir() or not any(folder.glob("[!.]*")):
             return {}
-        return match_outlines(load_outlines(folder), {name: info.size_px for name, info in self.image_info.items()})
+        return match_outlines(load_outlines(folder), {name: info.size_px for name, info in self._inspected[0].items()})
+
+    @property
+    def image_info(self) -> dict[str, ImageInfo]:
+        """Every image's size and hash; an error names all that cannot be read."""
+        infos, problems = self._inspected
+        refuse(problems)
+        return infos
 
     @cached_property
-    def image_info(self) -> dict[str, ImageInfo]:
-        """Every image's size and hash. Each new one is decoded whole, and an error names all that cannot be."""
+    def _inspected(self) -> tuple[dict[str, ImageInfo], list[str]]:
+        """Each new image is decoded whole, so that damage is found before a participant sits down."""
         known = _known_sizes(self.folder)
 
         def inspect(path: Path) -> ImageInfo:
             sha256 = image_hash(path)
             return ImageInfo(known.get(sha256) or open_image(path).size, sha256)
 
-        infos = for_each_image(inspect, list(self.images.values()))
-        if any(info.sha256 not in known for info in infos):
-            remember_sizes(self.folder, {info.sha256: info.size_px for info in infos})
-        return dict(zip(self.images, infos, strict=True))
+        infos, problems = for_each_image(inspect, list(self.images.values()))
+        if any(info.sha256 not in known for info in infos.values()):
+            remember_sizes(self.folder, {info.sha256: info.size_px for info in infos.values()})
+        return {path.name: info for path, info in infos.items()}, problems
 
 
 def open_study(folder: Path | str) -> Study:

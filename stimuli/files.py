@@ -13,11 +13,12 @@ from gazerig.stimuli.errors import UserError
 # Short files fit dozens of code pages, so only those that a spreadsheet or an editor here would save are considered.
 CODE_PAGE = locale.getpreferredencoding(False)
 ENCODINGS = ["utf_8", "utf_16", "utf_32", CODE_PAGE if CODE_PAGE.startswith("cp") else "cp1252"]
+MOST_ODDITY = 0.4  # the default refuses short lists dense with accents; from 0.5, Cyrillic passes as Western
 
 
 def decode(data: bytes, name: str) -> str:
     """Text in whatever encoding the file called `name` was saved in."""
-    best = from_bytes(data, cp_isolation=ENCODINGS).best()
+    best = from_bytes(data, cp_isolation=ENCODINGS, threshold=MOST_ODDITY).best()
     if best is None:
         raise UserError(f"{name} is not a text file. Save it as UTF-8 text and try again.")
     return str(best)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageCms, ImageOps
 
-from gazerig.stimuli.errors import UserError, refuse
+from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Size
 
 Rgb = NDArray[np.uint8]
@@ -92,8 +92,8 @@ def image_hash(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest()
 
 
-def for_each_image(work: Callable[[Path], Result], paths: Sequence[Path]) -> list[Result]:
-    """Several at a time, since decoders release the interpreter. An error names all the images that failed."""
+def for_each_image(work: Callable[[Path], Result], paths: Sequence[Path]) -> tuple[dict[Path, Result], list[str]]:
+    """Several at a time, since decoders release the interpreter. Returns the results, and what failed."""
 
     def attempt(path: Path) -> Result | UserError:
         try:
@@ -102,6 +102,6 @@ def for_each_image(work: Callable[[Path], Result], paths: Sequence[Path]) -> lis
             return error
 
     with ThreadPoolExecutor(4) as pool:
-        results = list(pool.map(attempt, paths))
-    refuse([str(result) for result in results if isinstance(result, UserError)])
-    return [result for result in results if not isinstance(result, UserError)]
+        results = dict(zip(paths, pool.map(attempt, paths), strict=True))
+    problems = [str(result) for result in results.values() if isinstance(result, UserError)]
+    return {path: result for path, result in results.items() if not isinstance(result, UserError)}, problems

@@ -35,7 +35,10 @@ def lettering(text: Text, tallest_px: int) -> Image.Image:
     start_qt()
     document, font, size_px = QTextDocument(), QFont(), round(text.height_px)
     font.setStyleHint(QFont.StyleHint.SansSerif, QFont.StyleStrategy.NoSubpixelAntialias)
-    document.setDefaultTextOption(QTextOption(Qt.AlignmentFlag.AlignHCenter))
+    option = QTextOption(Qt.AlignmentFlag.AlignHCenter)
+    option.setTextDirection(Qt.LayoutDirection.LayoutDirectionAuto)  # each paragraph's first letter decides
+    option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+    document.setDefaultTextOption(option)
     document.setPlainText(text.text)
     document.setTextWidth(round(text.wrap_px))
     while True:

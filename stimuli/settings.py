@@ -1,5 +1,7 @@
 """The base of every table in a settings file: strict about names, and explained by its fields' docstrings."""
 
+import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -34,7 +36,7 @@ def parse_settings(model: type[Loaded], data: dict[str, Any], source: str) -> Lo
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        raise UserError(*(f"{source}: {_explain(problem)}" for problem in error.errors())) from error
+        raise UserError(*(f"{source}: {_explain(problem, model)}" for problem in error.errors())) from error
 
 
 def load_settings(model: type[Loaded], path: Path) -> Loaded:
@@ -45,11 +47,31 @@ def load_settings(model: type[Loaded], path: Path) -> Loaded:
     return parse_settings(model, data, path.name)
 
 
-def _explain(problem: Any) -> str:
+def tables(model: type[Section], name: str = "") -> Iterator[tuple[str, type[Section]]]:
+    """The model and each table within it, by name."""
+    yield name, model
+    for own, field in model.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from tables(type(field.default), f"{name}.{own}".lstrip("."))
+
+
+def _explain(problem: Any, model: type[Section]) -> str:
     name = ".".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
     rule = problem["msg"].removeprefix("Value error, ").rstrip(".")
     if problem["type"] == "extra_forbidden":
-        return f"there is no setting `{name}`.{problem['input']}"
+        homes = [table for table, section in tables(model) if problem["loc"][-1] in section.model_fields]
+        places = " or ".join(f"under [{home}]" if home else "at the top, above the first [table]" for home in homes)
+        guess = problem["input"] if not homes or "Did you mean" in problem["input"] else ""
+        return f"there is no setting `{name}`.{guess}" + f" `{problem['loc'][-1]}` belongs {places}." * bool(homes)
+    if problem["type"] == "missing":
+        return f"`{name}` is missing. Add it."
+    if problem["type"] == "union_tag_not_found":
+        return f"`{name}` has no `kind`. Add one."
+    if problem["type"] in ("literal_error", "union_tag_invalid"):
+        context = problem["ctx"]
+        choices = re.findall(r"\w[\w-]*", re.sub(r" or ", ",", context.get("expected") or context["expected_tags"]))
+        value, name = context.get("tag", problem["input"]), name + ".kind" * ("tag" in context)
+        return f"`{name}` is {value!r}. It must be one of {', '.join(choices)}.{did_you_mean(str(value), choices)}"
     if isinstance(problem["input"], dict):
         return f"`{name}`: {rule}." if name else f"{rule}."
     return f"`{name}` is {problem['input']!r}. {rule}."
@@ -61,22 +83,24 @@ def settings_text(settings: Section) -> str:
 
 
 def _lines(section: Section, prefix: str) -> list[str]:
-    values, tables = [], []
+    values, below = [], []
     plain = section.model_dump(mode="json", exclude_none=True)
     for name, field in type(section).model_fields.items():
         value = getattr(section, name)
         comment = [f"# {line}" for line in (field.description or "").splitlines()]
         if isinstance(value, Section):
-            tables += ["", *comment, f"[{prefix}{name}]", *_lines(value, f"{prefix}{name}.")]
+            below += ["", *comment, f"[{prefix}{name}]", *_lines(value, f"{prefix}{name}.")]
         elif isinstance(value, tuple) and value and isinstance(value[0], Section):
-            tables += ["", *comment] if comment else []
+            below += ["", *comment] if comment else []
             for item in value:
-                tables += ["", f"[[{prefix}{name}]]", *_lines(item, f"{prefix}{name}.")]
+                below += ["", f"[[{prefix}{name}]]", *_lines(item, f"{prefix}{name}.")]
         elif value is None:
             values += [*comment, f"# {name} ="]
         else:
             written = tomlkit.inline_table() if isinstance(plain[name], dict) else plain[name]
             if isinstance(plain[name], dict):
                 written.update(plain[name])
+            elif isinstance(value, float) and value.is_integer():
+                written = int(value)
             values += [*comment, tomlkit.dumps({name: written}).rstrip()]
-    return values + tables
+    return values + below

@@ -18,3 +18,24 @@ def test_every_wrong_setting_is_reported_at_once(study):
         with_settings(study.folder, sead=3, analysis={"sigma_deg": -1})
     assert 'no setting `sead`. Did you mean "seed"?' in str(error.value)
     assert "`analysis.sigma_deg` is -1" in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"phase": [{"kind": "imgae"}]}, 'Did you mean "image"'),
+        ({"phase": [{"duration_ms": 5}]}, "has no `kind`"),
+        ({"phase": [{"kind": "image", "duration": 5}]}, 'Did you mean "duration_ms"'),
+        ({"phase": [{"kind": "image", "keys": ["escape"]}]}, "A response key is"),
+        ({"phase": [{"kind": "image"}, {"kind": "text"}]}, "text` is missing"),
+        ({"phase": [{"kind": "image"}, {"kind": "key"}, {"kind": "key"}]}, "`name` of its own"),
+        ({"phase": [{"kind": "blank"}]}, "exactly one phase"),
+        ({"design": {"block_order": "balance"}}, 'Did you mean "balanced"'),
+        ({"design": {"max_runs": {}}}, 'Did you mean "max_run"'),
+        ({"breaks": {"farewell": "Bye"}}, "belongs at the top"),
+        ({"photodiode": "top-left"}, r"belongs under \[display\]"),
+    ],
+)
+def test_a_wrong_setting_says_what_would_be_right(study, settings, message):
+    with pytest.raises(UserError, match=message):
+        with_settings(study.folder, **settings)
