@@ -11,7 +11,7 @@ from gazerig.analysis.exporting.bids_runs import write_runs
 from gazerig.analysis.exporting.bids_text import described, label, subject_labels, write_described, write_json
 from gazerig.analysis.exporting.destination import new_folder
 from gazerig.analysis.progress import Progress, no_progress
-from gazerig.analysis.readers.bids_files import DESCRIPTION
+from gazerig.analysis.readers.bids_files import DESCRIPTION, stimulus_name
 from gazerig.analysis.study_data import StudyData
 from gazerig.experiments.speech import FOLDER as VOICE_FOLDER
 from gazerig.experiments.store.reader import Session
@@ -76,7 +76,8 @@ def _copy_stimuli(data: StudyData, folder: Path) -> tuple[dict[str, str], list[s
     for sha256, image in sorted(shown):
         if hashes.get(image) == sha256:
             folder.mkdir(exist_ok=True)
-            stimuli[sha256 + image] = Path(shutil.copyfile(data.study.images[image], folder / image)).name
+            stimuli[sha256 + image] = stimulus_name(image)
+            shutil.copyfile(data.study.images[image], folder / stimulus_name(image))
         else:
             notices.append(f"{image} is gone or has changed since it was shown, so those trials have no stim_file.")
     return stimuli, notices
@@ -88,6 +89,7 @@ def _write_fixations(data: StudyData, participant: str, stem: Path) -> None:
     facts = trials[["trial", "repeat", "px_per_degree", "role", "status", "drift_x_px", "drift_y_px"]]
     table = fixations.merge(facts, on=["trial", "repeat"])
     table[["x_px", "y_px"]] += table[["drift_x_px", "drift_y_px"]].to_numpy(float)
+    table["image"] = table["image"].map(stimulus_name)
     sidecar = {name: described("A condition.") for name in data.conditions} | FIXATION_COLUMNS
     named = {"TaskName": data.study.settings.title}
     write_described(stem.with_name(f"{stem.name}_beh"), table[[*FIXATION_COLUMNS, *data.conditions]], named | sidecar)

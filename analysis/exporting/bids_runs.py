@@ -103,7 +103,8 @@ class _Run:
 
     def eye_events(self, task: str, signal: str, log: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
         listed = pd.DataFrame(self._session.eye_events(self._stream), columns=EyeEvent._fields)
-        listed = listed[listed["eye"] == signal]
+        is_first = signal == self._stream.info.signals[0]  # which also gets the events of no particular eye
+        listed = listed[(listed["eye"] == signal) | ((listed["eye"] == "point") & is_first)]
         onset, offset = (self._stream.clock.to_host(listed[f"{end}_device_ms"]) for end in ("onset", "offset"))
         log = log[log["time_ms"].between(self._since_ms, self._until_ms, "left")]
         text = log["details"].where(log["kind"] == "message", log["kind"] + " " + log["details"]).str.strip()

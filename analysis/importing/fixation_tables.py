@@ -84,7 +84,7 @@ class FixationTable:
     def _with_people(self, rows: pd.DataFrame, default: str) -> pd.DataFrame:
         people = rows["participant"]
         if (people == "").all() or (self._options.participant and people.nunique() == 1):
-            self.notices.append(f'All rows are taken as the participant "{default}". See --column and --participant.')
+            self.notices.append(f'All rows are of the participant "{default}".')
             return rows.assign(participant=default)
         if self._options.participant:
             raise UserError(f"{self._name} names several participants itself. Leave --participant out.")

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import Any
 
+from gazerig.analysis.readers.bids_files import stimulus_name
 from gazerig.analysis.readers.recording import Showing
 from gazerig.experiments.planning.trial_list import offered_rows
 from gazerig.experiments.store.schema import TrialRecord
@@ -19,7 +20,12 @@ FILE_NAME = re.compile(rf"\.({'|'.join(suffix[1:] for suffix in sorted(SUFFIXES)
 class StudyImages:
     def __init__(self, study: Study) -> None:
         self._study = study
-        self.find = cache(ImageNames(study.images).find)
+        self._names = ImageNames(study.images)
+        self._in_bids = {stimulus_name(image): image for image in study.images}
+        self.find = cache(self._find)
+
+    def _find(self, name: str) -> str | None:
+        return self._names.find(name.strip('"')) or self._in_bids.get(stimulus_name(name))
 
     def named_in(self, values: Iterable[str]) -> str | None:
         """A bare number is too likely to be something else, even if an image is called so."""

@@ -51,6 +51,8 @@ class Physio(Rows):
 
 class Presentation(Sidecar):
     ScreenDistance: Positive | tuple[float, float, Positive] | Absent = "n/a"
+    ScreenNote: str = ""
+    """gazerig's own, where the size and distance are nominal."""
     ScreenOrigin: tuple[str, str] = ("top", "left")
     ScreenResolution: tuple[Side, Side] | Absent = "n/a"
     ScreenSize: tuple[Positive, Positive] | Absent = "n/a"
@@ -68,6 +70,11 @@ def gaze_files(root: Path) -> list[Path]:
     if not (runs or tables):
         raise UserError(f'{root} has no `_physio.tsv.gz` file whose PhysioType is "eyetrack". Check the folder.')
     return [*runs.values(), *tables]
+
+
+def stimulus_name(image: str) -> str:
+    """BIDS allows few characters in a `stim_file`. Any other is written as + and its code."""
+    return re.sub("[^A-Za-z0-9+_.-]", lambda found: f"+{ord(found[0]):X}", image)
 
 
 def is_gaze(path: Path) -> bool:
