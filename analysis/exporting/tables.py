@@ -38,7 +38,10 @@ def export_tables(
         for done, session in enumerate(data.used):
             progress("Writing samples", done, len(data.used))
             if len(samples := data.session_samples(session)):
-                write(samples.astype({"x_px": "float32", "y_px": "float32"}), f"samples/{folder_name(session.header.participant)}")
+                write(
+                    samples.astype({"x_px": "float32", "y_px": "float32"}),
+                    f"samples/{folder_name(session.header.participant)}",
+                )
 
 
 def _session_row(session: Session) -> dict[str, object]:

@@ -73,8 +73,8 @@ def gaze_files(root: Path) -> list[Path]:
 
 
 def stimulus_name(image: str) -> str:
-    """BIDS allows few characters in a `stim_file`. Any other is written as + and its code."""
-    return re.sub("[^A-Za-z0-9+_.-]", lambda found: f"+{ord(found[0]):X}", image)
+    """BIDS allows few characters in a `stim_file`. Any other is written as _ and its code."""
+    return re.sub("[^A-Za-z0-9_.-]|^-", lambda found: f"_{ord(found[0]):X}", image)
 
 
 def is_gaze(path: Path) -> bool:

@@ -49,7 +49,7 @@ def validator_errors(folder):
 def resumed_session(study, participant):
     second_onset = record(study, participant="p-1").trials[1].onset_ms
     session = record(study, virtual_stage(keys=[KeyPress("escape", second_onset + 500)], step_ms=50), participant)
-    stage = virtual_stage(step_ms=resume_time_ms(session))
+    stage = virtual_stage()
     stage.clock.sleep(resume_time_ms(session))
     resume_session(study, session.folder, stage, repeat=True)
 
