@@ -24,7 +24,7 @@ class LslOutlets(Listener):
     """Everything is stamped with when it happened, on LSL's clock, and not with when it was sent."""
 
     def __init__(self, clock: Clock) -> None:
-        self._clock, self._lsl = clock, import_extra("pylsl", "pylsl")
+        self._clock, self._lsl = clock, import_extra("pylsl", "pylsl", "lsl")
         lsl, source = self._lsl, f"gazerig@{socket.gethostname()}"
         gaze = lsl.StreamInfo("gazerig gaze", "Gaze", len(CHANNELS), lsl.IRREGULAR_RATE, "float32", f"{source}/gaze")
         gaze.set_channel_labels(CHANNELS)

@@ -27,9 +27,9 @@ def load_sdk() -> Any:
     if sys.version_info[:2] != (3, 10):
         raise UserError(
             f"Tobii's library tobii-research exists for Python 3.10 only, and this is {sys.version.split()[0]}. "
-            'In the gazerig folder, install it again with: uv tool install --force --python 3.10 ".[tobii]"'
+            "In the gazerig folder, run `python -m uv sync --python 3.10 --extra tobii`."
         )
-    return import_extra("tobii_research", "tobii-research")
+    return import_extra("tobii_research", "tobii-research", "tobii")
 
 
 def list_trackers() -> list[str]:

@@ -8,13 +8,13 @@ from typing import Any
 from gazerig.stimuli.errors import UserError
 
 
-def import_extra(module: str, package: str) -> Any:
-    """`package` is the name that pip knows it by."""
+def import_extra(module: str, package: str, extra: str) -> Any:
+    """`package` is the name that pip knows it by, and `extra` is ours for it."""
     try:
         with redirect_stdout(io.StringIO()):  # pylink prints a banner
             return import_module(module)
     except (ImportError, OSError, RuntimeError) as error:
         raise UserError(
-            f"The library {package} cannot be loaded ({error}). "
-            f"Install it into gazerig's own Python: python -m pip install {package}"
+            f"The library {package} cannot be loaded ({error}). In the gazerig folder, run "
+            f"`python -m uv sync --inexact --extra {extra}`; or, if you use pip, `pip install {package}`."
         ) from error

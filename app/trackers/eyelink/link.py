@@ -14,7 +14,7 @@ EYELINK_II = 2
 
 
 def load_pylink() -> Any:
-    pylink = import_extra("pylink", "sr-research-pylink")
+    pylink = import_extra("pylink", "sr-research-pylink", "eyelink")
     if not hasattr(pylink, "EyeLink"):
         raise UserError(
             "The installed `pylink` is an unrelated package. Replace it: "

@@ -11,7 +11,7 @@ from gazerig.app.trackers.eyelink.link import connect, host_address, link_errors
 from gazerig.app.trackers.inbox import UNSEEN, Inbox, bracket
 from gazerig.calibration.clock_fit import ClockPair
 from gazerig.calibration.listener import Event, Listener
-from gazerig.calibration.samples import EYES, EyeEvent, Samples, make_samples
+from gazerig.calibration.samples import EYES, SIGNALS, EyeEvent, Samples, make_samples
 from gazerig.calibration.settings import CalibrationSettings
 from gazerig.calibration.stage import Stage
 from gazerig.calibration.tracker import ConnectionLostError, TrackerInfo
@@ -187,4 +187,4 @@ def _seen(gaze: Point) -> Point:
 
 def _eye_event(kind: str, event: Any) -> EyeEvent:
     gaze = UNSEEN if kind == "blink" else _seen(event.getAverageGaze() if kind == "fixation" else event.getEndGaze())
-    return EyeEvent(kind, EYES[event.getEye()], event.getStartTime(), event.getEndTime(), *gaze)
+    return EyeEvent(kind, SIGNALS[event.getEye()], event.getStartTime(), event.getEndTime(), *gaze)

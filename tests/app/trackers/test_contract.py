@@ -200,7 +200,7 @@ def test_the_rig_check_measures_the_rate_and_compares_the_screens(fake, monkeypa
         ("mock", 0),
         ("gaze-sdk", 67),
         ("stream-engine", 67),
-        ("eyelink", 2000),
+        ("eyelink", 500),
         pytest.param("tobii", 600, marks=pytest.mark.python310),
     ],
 )
