@@ -1,5 +1,6 @@
 """A study's sessions as DataFrames."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
@@ -161,7 +162,8 @@ class StudyData:
             try:
                 results[session] = work(session)
             except UserError as error:
-                self._left_out[session] = str(error)
+                # Results are passed on, so they name no folder outside the study.
+                self._left_out[session] = str(error).replace(f"{self.study.folder}{os.sep}", "")
             except (KeyError, TypeError, ValueError) as error:
                 self._left_out[session] = f"its data cannot be read ({error!r}). Restore it from a backup."
         return results

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from gazerig.experiments.detection.features import Singles, cell_features, grid_times
 from gazerig.experiments.detection.trace import Indices, Spans, Trace, joined, reduce_spans
-from gazerig.experiments.settings.detection import DetectionSettings
+from gazerig.experiments.settings.detection import DetectorSettings
 from gazerig.stimuli.screen import Floats
 
 Weights = Mapping[str, Singles]
@@ -32,7 +32,7 @@ def shipped_weights() -> Weights:
         return dict(arrays)
 
 
-def find_adaptive(trace: Trace, settings: DetectionSettings) -> Spans:
+def find_adaptive(trace: Trace, settings: DetectorSettings) -> Spans:
     times = grid_times(trace)
     return decide(trace, times, fixation_chance(trace, times, shipped_weights()))
 

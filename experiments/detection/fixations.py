@@ -12,12 +12,12 @@ from gazerig.experiments.detection.adaptive import find_adaptive
 from gazerig.experiments.detection.idt import find_idt
 from gazerig.experiments.detection.ivt import find_ivt, speed_deg_s
 from gazerig.experiments.detection.trace import Spans, Trace, make_trace, reduce_spans
-from gazerig.experiments.settings.detection import DetectionSettings
+from gazerig.experiments.settings.detection import DetectorSettings
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Floats, Screen
 from gazerig.stimuli.settings import parse_settings
 
-METHODS: dict[str, Callable[[Trace, DetectionSettings], Spans]] = {
+METHODS: dict[str, Callable[[Trace, DetectorSettings], Spans]] = {
     "adaptive": find_adaptive,
     "ivt": find_ivt,
     "idt": find_idt,
@@ -44,7 +44,7 @@ def detect_fixations(
 ) -> pd.DataFrame:
     """Each fixation's first and last sample (`onset_ms`, `offset_ms`), `duration_ms`, and mean `x_px` and `y_px`.
 
-    Missing gaze is NaN, or an absent row. The options are those of study.toml's `[detection]`, such as `method="ivt"`.
+    Missing gaze is NaN, or an absent row. The options are `method` and its thresholds, as in study.toml.
 
     >>> screen = Screen(size_px=(1920, 1080), size_mm=(487, 274), distance_mm=700)
     >>> detect_fixations(np.arange(60) * 15, [400] * 30 + [900] * 30, [300] * 60, screen)["x_px"].tolist()
@@ -61,14 +61,14 @@ def detect_events(time_ms: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: 
 
 def _prepare(
     time_ms: ArrayLike, x_px: ArrayLike, y_px: ArrayLike, screen: Screen, options: dict[str, Any]
-) -> tuple[Trace, DetectionSettings]:
-    settings = parse_settings(DetectionSettings, options, "Fixation detection")
+) -> tuple[Trace, DetectorSettings]:
+    settings = parse_settings(DetectorSettings, options, "Fixation detection")
     if settings.method not in METHODS:
         raise UserError(f'The method "{settings.method}" does not work on samples. Use {", ".join(METHODS)}.')
     return make_trace(time_ms, x_px, y_px, screen, settings.max_gap_ms), settings
 
 
-def find_fixations(trace: Trace, settings: DetectionSettings) -> Spans:
+def find_fixations(trace: Trace, settings: DetectorSettings) -> Spans:
     if len(trace.time_ms) < 2:
         return np.empty(0, np.intp), np.empty(0, np.intp)
     first, last = METHODS[settings.method](trace, settings)
@@ -76,7 +76,7 @@ def find_fixations(trace: Trace, settings: DetectionSettings) -> Spans:
     return first[long], last[long]
 
 
-def trace_events(trace: Trace, settings: DetectionSettings) -> EyeMovements:
+def trace_events(trace: Trace, settings: DetectorSettings) -> EyeMovements:
     spans = find_fixations(trace, settings)
     fixations = _fixation_table(trace, spans)
     gaps = np.flatnonzero(trace.lost & (trace.steps_ms <= LONGEST_BLINK_MS))

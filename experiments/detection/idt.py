@@ -3,13 +3,13 @@
 import numpy as np
 
 from gazerig.experiments.detection.trace import Indices, Spans, Trace, joined
-from gazerig.experiments.settings.detection import DetectionSettings
+from gazerig.experiments.settings.detection import DetectorSettings
 from gazerig.stimuli.screen import Floats
 
 FIRST_LOOK_MS = 600.0
 
 
-def find_idt(trace: Trace, settings: DetectionSettings) -> Spans:
+def find_idt(trace: Trace, settings: DetectorSettings) -> Spans:
     """From each first window that is compact enough, a fixation grows until the next sample would break the limit."""
     time, limit = trace.time_ms, settings.idt_dispersion_deg
     spans = []

@@ -3,7 +3,7 @@
 import numpy as np
 
 from gazerig.experiments.detection.trace import Indices, Spans, Trace, joined
-from gazerig.experiments.settings.detection import DetectionSettings
+from gazerig.experiments.settings.detection import DetectorSettings
 from gazerig.stimuli.screen import Floats
 
 
@@ -15,6 +15,6 @@ def speed_deg_s(trace: Trace, steps: slice | Indices, window_ms: float) -> Float
     return np.asarray(np.sqrt(dx**2 + dy**2) * 500 / half)
 
 
-def find_ivt(trace: Trace, settings: DetectionSettings) -> Spans:
+def find_ivt(trace: Trace, settings: DetectorSettings) -> Spans:
     slow = speed_deg_s(trace, slice(None), settings.ivt_window_ms) < settings.ivt_velocity_deg_s
     return joined(slow & ~trace.lost)

@@ -7,12 +7,12 @@ from pydantic import Field
 from gazerig.stimuli.settings import Section
 
 
-class DetectionSettings(Section):
+class DetectorSettings(Section):
+    """What applies to bare samples, without a session."""
+
     method: Literal["adaptive", "ivt", "idt", "tracker"] = "adaptive"
     """The default, "adaptive", suits any rate and noise. "ivt" and "idt" are velocity and dispersion thresholds.
     "tracker" takes the tracker's own events, as is always done for a recording without samples."""
-    eyes: Literal["both", "strict", "left", "right", "best"] = "both"
-    """With "both", the eyes are averaged and one may drop out; "strict" needs both; "best" is the best validated."""
     min_fixation_ms: float = Field(default=40, ge=0)
     """Anything shorter is not a fixation. Fixations that a tracker or a table lists are taken as they are."""
     max_gap_ms: float = Field(default=75, gt=0, le=1000)
@@ -25,6 +25,11 @@ class DetectionSettings(Section):
     """For "idt": gaze is fixating while its horizontal plus its vertical range is at most this,"""
     idt_window_ms: float = Field(default=100, gt=0, le=10_000)
     """for at least this long."""
+
+
+class DetectionSettings(DetectorSettings):
+    eyes: Literal["both", "strict", "left", "right", "best"] = "both"
+    """With "both", the eyes are averaged and one may drop out; "strict" needs both; "best" is the best validated."""
     drop_cross_fixation: bool | None = None
     """Whether the fixation in progress as the image appears goes unscored. Left out: only if it follows a cross."""
     drift_correction: bool = False

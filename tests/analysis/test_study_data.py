@@ -67,6 +67,7 @@ def test_an_unreadable_session_is_named_and_the_others_go_on(study, damage):
     assert (data.sessions["left_out"] != "").tolist() == [True, False]
     assert data.exclusions["participant"].tolist() == ["broken"]
     assert data.notices[0].startswith("broken is not analysed")
+    assert str(study.folder) not in data.notices[0]
 
 
 def test_trials_of_an_edited_or_removed_image_are_not_scored(study):

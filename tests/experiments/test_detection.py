@@ -59,6 +59,7 @@ def test_a_short_gap_is_bridged_and_a_blink_is_not_whether_rows_are_nan_or_absen
     found = detect_fixations(time_ms, np.where(seen, x, np.nan), y, SCREEN, method=method)
     assert len(found) == count
     assert found.equals(detect_fixations(time_ms[seen], x[seen], y[seen], SCREEN, method=method))
+    assert len(detect_fixations(time_ms[seen], x[seen], y[seen], SCREEN, method=method, max_gap_ms=30)) == 2
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -179,6 +180,7 @@ def test_any_samples_give_orderly_events_or_a_clear_error(method, rows):
         ((np.arange(99) / 60, [1] * 99, [1] * 99), {}, "not in seconds"),
         ((np.arange(99) * 500, [1] * 99, [1] * 99), {}, "microseconds"),
         (([0], [1], [1]), {"metod": "ivt"}, 'Did you mean "method"'),
+        (([0], [1], [1]), {"eyes": "left"}, "no setting `eyes`"),
         (([0], [1], [1]), {"method": "tracker"}, "does not work on samples"),
     ],
 )
