@@ -62,8 +62,8 @@ def check_study(study: Study | Path | str) -> StudyCheck:
         with collecting():
             for change in _changes(study, session, planner, plan):
                 changed[change].append(session.header.participant)
-    for (change, forbids), people in changed.items():
-        (problems if forbids else notes).append(change.replace("{}", some_of(people), 1))
+    for (message, forbids), people in changed.items():
+        (problems if forbids else notes).append(message.replace("{}", some_of(people), 1))
     return StudyCheck(study, tuple(dict.fromkeys(problems)), tuple(notes))
 
 

@@ -1,19 +1,19 @@
 """Finding the image that a table or an outline file means."""
 
+import ntpath
 import unicodedata
 from collections.abc import Iterable
-from pathlib import PureWindowsPath
 
 from gazerig.stimuli.images import SUFFIXES
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", PureWindowsPath(name.strip()).name).casefold()
+    return unicodedata.normalize("NFC", ntpath.basename(name.strip())).casefold()
 
 
 def _stem(name: str) -> str:
-    path = PureWindowsPath(_folded(name))
-    return path.stem if path.suffix in SUFFIXES else path.name
+    stem, suffix = ntpath.splitext(_folded(name))
+    return stem if suffix in SUFFIXES else stem + suffix
 
 
 class ImageNames:

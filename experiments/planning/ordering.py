@@ -9,8 +9,7 @@ from gazerig.experiments.planning.trials import Row
 from gazerig.stimuli.errors import UserError
 
 RANDOM_TRIES = 6
-PATIENCE_STEPS, PATIENCE_STEPS_PER_TRIAL = 300_000, 20  # counted, not timed, so that every computer agrees
-Values = tuple[str, ...]
+PATIENCE_STEPS, PATIENCE_STEPS_PER_TRIAL = 20_000, 12  # counted, not timed, so that every computer agrees
 
 
 def order_block(
@@ -67,12 +66,12 @@ class _Search:
         self, pools: list[list[Row]], slots: list[int], limits: Mapping[str, int], before: Sequence[Row], where: str
     ) -> None:
         self._slots, self._limits, self._where = slots, limits, where
-        self._pools = [[(row.values(tuple(limits)), row) for row in pool] for pool in pools]
-        self._placed: list[tuple[Values, Row]] = []
-        self._left = [Counter(e[0][c] for pool in self._pools for e in pool) for c in range(len(limits))]
+        columns = tuple(limits)
+        self._pools = [[(row.values(columns), row) for row in pool] for pool in pools]
+        self._placed = [(row.values(columns), row) for row in before]
+        self._left = [Counter([e[0][c] for pool in self._pools for e in pool]) for c in range(len(limits))]
         self._room = [self._places(c, name, limit) for c, (name, limit) in enumerate(limits.items())]
         self._start = len(before)
-        self._placed += [(row.values(tuple(limits)), row) for row in before]
         self._steps_left = PATIENCE_STEPS + PATIENCE_STEPS_PER_TRIAL * len(slots)
 
     def _places(self, column: int, name: str, limit: int) -> list[int]:

@@ -6,6 +6,7 @@ import math
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from gazerig.experiments.planning.conditions import name_fault, unknown_columns, value_faults
@@ -18,6 +19,7 @@ from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError, refuse
 
 MAX_COMBINATIONS = 1000
+ATTEMPTS = 16
 Factors = Mapping[str, Sequence[str]]
 
 
@@ -117,7 +119,7 @@ class Planner:
 
     def _items(self, rows: list[Row]) -> list[Item]:
         column, levels = plain_name(self._design.versions_of or ""), _combinations(self._design.counterbalance)
-        strata = ["block", *map(plain_name, self._design.balance)]
+        strata = ("block", *map(plain_name, self._design.balance))
         groups: dict[object, list[Row]] = defaultdict(list)
         for at, row in enumerate(rows):
             groups[row.value(column) or at].append(row)
@@ -126,7 +128,7 @@ class Planner:
         differing.sort(key=lambda name: len({row.value(name) for row in rows}))
         items = []
         for group in groups.values():
-            group.sort(key=lambda row: row.values(differing))
+            group.sort(key=lambda row: row.values(tuple(differing)))
             versions = [replace(row, conditions={**row.conditions, **level}) for level in levels for row in group]
             items.append(Item(versions, group[0].values(strata)))
         return items
@@ -173,6 +175,13 @@ class Planner:
         return square[::-1] if step % orders >= count else square
 
     def _ordered(self, blocks: dict[str, list[Row]], rng: random.Random, number: int) -> list[list[Row]]:
+        """One block's end can leave no way into the next, so a failed search starts the whole list again."""
+        for _ in range(ATTEMPTS - 1):
+            with suppress(UserError):
+                return self._attempt(blocks, rng, number)
+        return self._attempt(blocks, rng, number)
+
+    def _attempt(self, blocks: dict[str, list[Row]], rng: random.Random, number: int) -> list[list[Row]]:
         ordered: list[list[Row]] = []
         before: list[Row] = []
         for name, rows in blocks.items():

@@ -1,6 +1,6 @@
 """The trials that a study offers, and those that one participant gets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -21,12 +21,16 @@ class Row:
     role: Role = "target"
     conditions: Mapping[str, str] = field(default_factory=dict)
     number: int = 0
+    _asked: dict[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict, init=False, compare=False)
 
     def value(self, column: str) -> str:
         return self._folded.get(BLOCK_NAME if column == "block" else column, "")
 
-    def values(self, columns: Iterable[str]) -> tuple[str, ...]:
-        return tuple(map(self.value, columns))
+    def values(self, columns: tuple[str, ...]) -> tuple[str, ...]:
+        """Remembered, since every list asks again."""
+        if (values := self._asked.get(columns)) is None:
+            values = self._asked[columns] = tuple(map(self.value, columns))
+        return values
 
     @cached_property
     def _folded(self) -> dict[str, str]:

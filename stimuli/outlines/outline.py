@@ -32,7 +32,7 @@ class Outline:
         pixels = np.ascontiguousarray(mask, np.uint8)
         box = Rect(*cv2.boundingRect(pixels))
         contours, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        polygons = tuple(contour[:, 0] + 0.5 for contour in contours)
+        polygons = tuple(np.asarray(contour[:, 0] + 0.5, float) for contour in contours)
         return cls(name, polygons, (mask.shape[1], mask.shape[0]), (box, pixels[_area(box)].astype(bool)))
 
     def mask(self, size_px: Size) -> Mask:

@@ -181,3 +181,8 @@ def test_blocks_come_as_listed_unless_they_are_shuffled(tmp_path):
     study = designed(tmp_path, 6, 0, {"block": lambda n: "cab"[n % 3]})
     assert set(block_orders(planned(study, 8))) == {"cab"}
     assert len(set(block_orders(planned(with_settings(study.folder, design={"block_order": "shuffled"}), 8)))) > 2
+
+
+def test_a_run_does_not_carry_on_into_the_next_block(tmp_path):
+    columns = {"block": lambda n: "aaaabbb"[n], "side": lambda n: n % 2}
+    assert longest_run(planned(designed(tmp_path, 7, 0, columns, design={"max_run": {"side": 1}}), 12), "side") == 1
