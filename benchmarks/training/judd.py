@@ -10,14 +10,13 @@ import pandas as pd
 from joblib import Parallel, delayed
 from sklearn.svm import LinearSVC
 
-from benchmarks.measuring import SHARED
+from benchmarks.model_studies import OSIE
 from gazerig.analysis.learned.fingerprints import fingerprint
 from gazerig.analysis.maps import Array, fixation_map, resized, size_of
 from gazerig.analysis.models.judd import WEIGHTS
 from gazerig.analysis.models.judd_features import SIZE, features
 from gazerig.stimuli.images import load_image
 
-OSIE = SHARED / "data/osie"
 TRAINING = range(1101, 1601)
 SIGMA_PX = 24
 FOLDS = 5
