@@ -22,7 +22,7 @@ def digest(*parts: object) -> str:
     """A short file name that stands for these plain values and arrays."""
 
     def plain(value: Any) -> object:
-        return hashlib.sha256(np.ascontiguousarray(value)).hexdigest() if isinstance(value, np.ndarray) else str(value)
+        return hashlib.sha256(value.tobytes()).hexdigest() if isinstance(value, np.ndarray) else str(value)
 
     return hashlib.sha256(json.dumps(parts, default=plain).encode()).hexdigest()[:20]
 
@@ -38,9 +38,6 @@ class Cache:
             if other != own:
                 shutil.rmtree(other, ignore_errors=True)
         return Cache(own)
-
-    def has(self, key: str) -> bool:
-        return (self.folder / key).is_file()
 
     def array(self, key: str) -> Array | None:
         data = self._read(key)

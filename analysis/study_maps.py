@@ -188,7 +188,7 @@ def study_maps(
     """The maps of these models, by default of all, and of the user's own."""
     data = study if isinstance(study, StudyData) else load_study(study)
     own = {name: own_model(source) for name, source in (own_models or {}).items()}
-    chosen = find_models(models and [name for name in models if name not in own], data.study.folder)
+    chosen = find_models(models and [name for name in models if name not in (*own, OTHER_VIEWERS)], data.study.folder)
     for name in (*own, *(name for name in chosen if name not in MODELS)):
         if name.casefold() in (*RESERVED_NAMES, *MODELS) or (name in own and name in chosen):
             raise UserError(f'The name "{name}" is taken. Give your own model, or its folder, another.')

@@ -109,7 +109,7 @@ def _at_each_look(saliency: Measured, fixated: Pixels, elsewhere: Pixels) -> dic
 
 
 def _areas(saliency: Measured, gaze: Measured) -> Floats:
-    return np.array([saliency.top_counts, gaze.top_counts]) / gaze.values.size
+    return np.asarray(np.array([saliency.top_counts, gaze.top_counts]) / gaze.values.size)
 
 
 def _between_halves(predicting: Map, predicted: Map, even_share: float) -> tuple[dict[str, float], Floats]:

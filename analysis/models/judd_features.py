@@ -52,7 +52,7 @@ def _colours(small: Rgb) -> list[Array]:
     """Each channel, its surprisal, and the whole colour's surprisal after median filters of five sizes."""
     planes = cv2.split(small)
     coarse = (cv2.medianBlur(small, side).astype(np.intp) * 10 // 256 for side in MEDIAN_SIDES_PX)
-    bins = [*(plane // 4 for plane in planes), *(each @ (100, 10, 1) for each in coarse)]
+    bins: list[Array] = [*(plane // 4 for plane in planes), *(each @ (100, 10, 1) for each in coarse)]
     return [*planes, *(-np.log(np.bincount(each.ravel())[each] / each.size) for each in bins)]
 
 

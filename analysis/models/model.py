@@ -32,6 +32,8 @@ class Model:
     """Each object's value from the trace, for a model that is about objects and so needs outlines."""
     is_density: bool = False
     """Whether the map is proportional to a probability density, which `ig` then takes as it is."""
+    keeps_zero: bool = False
+    """Whether the map's lowest value stays above 0, as a density's does. `sim` and `kl` depend on it."""
     unavailable: Callable[[], str] = str
     """Why the model cannot run, or nothing. Asked once, before any worker starts, so it may fetch what it needs."""
     is_local: bool = False
@@ -42,8 +44,9 @@ class Model:
         return self.rate_objects is not None
 
     def map_from(self, trace: Array, stimulus: Stimulus) -> Map:
-        """In 0..1. A density keeps its proportions."""
+        """In 0..1."""
         values = self.draw(trace, stimulus)
         if not np.isfinite(values).all():
             raise UserError("The map has missing or infinite values. Give every pixel a number.")
-        return np.asarray(values / values.max(), np.float32) if self.is_density else unit_range(values)
+        proportional = (self.is_density or self.keeps_zero) and values.max() > 0
+        return np.asarray(values / values.max(), np.float32) if proportional else unit_range(values)

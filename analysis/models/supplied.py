@@ -1,5 +1,6 @@
 """Users' own models: a folder of maps made elsewhere, or a Python function."""
 
+import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -9,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from gazerig.analysis.cache import digest
 from gazerig.analysis.maps import Array, size_of, unit_range
+from gazerig.analysis.models.catalog import MODELS
 from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
 from gazerig.stimuli.errors import UserError
@@ -23,20 +25,26 @@ COLOUR_TOLERANCE = 8  # of 255: what JPEG adds to a grey picture
 
 def own_model(source: OwnModel) -> Model:
     if callable(source):
-        return Model(partial(_call, source), version=None, is_local=True)
+        return Model(partial(_call, source), version=None, keeps_zero=True, is_local=True)
     folder = Path(source).absolute()
     if not folder.is_dir():
         raise UserError(f"There is no folder {folder}. Give the folder that holds the maps.")
     files = sorted(path for path in folder.iterdir() if path.suffix.lower() in {*SUFFIXES, ".npy"})
     by_stem = {path.stem.casefold(): path for path in sorted(files, key=lambda path: path.suffix.lower() == ".npy")}
     version = digest([(path.name, image_hash(path)) for path in files])
-    return Model(partial(_read, folder, by_stem), version, is_local=True)
+    return Model(partial(_read, folder, by_stem), version, keeps_zero=True, is_local=True)
+
+
+def folder_model_name(folder: Path) -> str:
+    """The folder's own, unless gazerig has a model of that name, as when its maps come from the original program."""
+    name = Path(os.path.normpath(folder.absolute())).name
+    return f"{name}-maps" if name.casefold() in MODELS else name
 
 
 def study_map_folders(study: Path | None) -> dict[str, Model]:
     """Each folder in the study's maps/ is a model of that name."""
     folders = sorted(study.glob("maps/[!.]*")) if study else []
-    return {folder.name: own_model(folder) for folder in folders if folder.is_dir()}
+    return {folder_model_name(folder): own_model(folder) for folder in folders if folder.is_dir()}
 
 
 def _call(function: Callable[[Rgb], ArrayLike], stimulus: Stimulus) -> Array:
@@ -66,4 +74,5 @@ def _fitting(values: Array, stimulus: Stimulus) -> Array:
         raise UserError(
             f"The map is {width}x{height} and the image {image_width}x{image_height}. Give it the image's proportions."
         )
-    return unit_range(values.astype(float))
+    low, high = float(values.min()), float(values.max())
+    return values.astype(float) / high if 0 < low < high else unit_range(values.astype(float))

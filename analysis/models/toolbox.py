@@ -43,7 +43,7 @@ def _halved(plane: Array) -> Array:
 
 def orientations(intensity: Array) -> list[Array]:
     """For each angle, the summed magnitudes of an even and an odd Gabor filter's response."""
-    padded = cv2.copyMakeBorder(intensity, *[GABOR_REACH_PX] * 4, cv2.BORDER_REFLECT)
+    padded = np.pad(intensity, GABOR_REACH_PX, "symmetric")
     shape = fft.next_fast_len(padded.shape[0]), fft.next_fast_len(padded.shape[1])
     spectrum = fft.fft2(padded, shape)
     inside = np.s_[2 * GABOR_REACH_PX : padded.shape[0], 2 * GABOR_REACH_PX : padded.shape[1]]

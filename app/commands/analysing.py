@@ -21,12 +21,15 @@ def analyze(
     cluster: Annotated[str | None, typer.Option(metavar="ADDRESS", help="A Dask scheduler to do the work.")] = None,
 ) -> None:
     """Compare saliency models with where people looked, and write the results folder."""
-    own = {path.resolve().name: path for path in maps or ()}
-    if len(own) < len(maps or ()):
-        raise typer.BadParameter("a folder's name is its model's name, so no two may share one.", param_hint="--maps")
     with progress_bar() as progress:
+        from gazerig.analysis.models.supplied import folder_model_name
         from gazerig.analysis.pipeline import compare_models, write_results
 
+        own = {folder_model_name(path): path for path in maps or ()}
+        if len(own) < len(maps or ()):
+            raise typer.BadParameter(
+                "a folder's name is its model's name, so no two may share one.", param_hint="--maps"
+            )
         names = [name.strip() for name in models.split(",") if name.strip()]
         results = compare_models(folder, names, progress, own_models=own, jobs=jobs, cluster=cluster)
         report = write_results(results, progress)

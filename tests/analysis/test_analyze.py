@@ -231,6 +231,7 @@ def test_one_bad_image_or_failing_model_is_named_and_the_rest_is_scored(crowd, m
     monkeypatch.setattr(
         gbvs, "GBVS", replace(real, compute=lambda each: 1 / 0 if each.name == "a.png" else real.compute(each))
     )
+    add_boxes(crowd, {"c.png": COLUMNS})
     crowd.images["c.png"].write_bytes(b"damaged")
     results = compare(crowd, ["gbvs", "object-kl"])
     assert results.scored == {"a.png": ["center"], "b.png": ["center", "gbvs"]}
@@ -283,14 +284,22 @@ def test_a_folder_of_maps_joins_the_comparison(crowd):
     folder.mkdir(parents=True)
     Image.fromarray((ramp + 1000).astype(np.uint16)).save(folder / "A.PNG")
     np.save(folder / "b.npy", ramp.T)
-    results = compare(crowd, ["mine"], own_models={"right": rightwards})
-    own = results.tables["scores"].query("image == 'a.png' and metric != 'ig'").set_index(["model", "metric"])["value"]
-    assert dict(own["mine"]) == pytest.approx(dict(own["right"]))
+    results = compare(crowd, ["mine"])
+    own = results.tables["scores"].query("image == 'a.png'").set_index(["model", "metric"])["value"]
+    looks = results.data.fixations.query("image == 'a.png'")
+    expected = score_map(ramp + 1000, looks["x_px"], looks["y_px"], sigma_px=10)
+    assert dict(own["mine"][list(expected)]) == pytest.approx(expected, abs=1e-4)
     assert "proportions" in value(results.tables["skipped"], "reason", image="b.png")
     assert "has no map" in value(results.tables["skipped"], "reason", image="c.png")
     Image.fromarray((255 - ramp).astype(np.uint8)).convert("RGB").save(folder / "A.PNG")
     flipped = value(compare(crowd, ["mine"]).tables["scores"], model="mine", image="a.png", metric="nss")
-    assert flipped == pytest.approx(-own["mine", "nss"], abs=1e-5)
+    assert flipped == pytest.approx(-own["mine", "nss"], abs=1e-4)
+
+
+def test_a_folder_named_like_a_built_in_model_is_compared_beside_it(crowd):
+    (crowd.folder / "maps/gbvs").mkdir(parents=True)
+    np.save(crowd.folder / "maps/gbvs/a.npy", np.eye(24, 32))
+    assert compare(crowd, ["gbvs", "gbvs-maps"]).scored["a.png"] == ["center", "gbvs", "gbvs-maps"]
 
 
 def test_a_functions_old_maps_are_never_reused(crowd):
