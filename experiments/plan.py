@@ -10,17 +10,17 @@ from gazerig.calibration.tracker import SIMULATED
 from gazerig.experiments.changes import same_version
 from gazerig.experiments.planning.plan_file import PLAN_FILE, Plan, as_table, read_plan, verify_plan, write_plan
 from gazerig.experiments.planning.planner import Planner
-from gazerig.experiments.planning.trials import PlannedTrial, Role, TrialList
+from gazerig.experiments.planning.trials import PlannedTrial, TrialList
 from gazerig.experiments.store.exclusion import exclusion_reason
 from gazerig.experiments.store.reader import Session, open_sessions
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError
 
-__all__ = ["PlannedTrial", "Role", "TrialList", "current_plan", "holders", "make_plan", "next_list", "planned_lists"]
+__all__ = ["PlannedTrial", "TrialList", "make_plan", "next_list"]
 
 MAX_PLAN_ROWS = 5_000_000
 PREVIOUS_FILE = "plan-previous.csv"
-CHANGED = "The trials, the images' names, `seed`, `version` or `[design]` have changed since plan.csv was made."
+CHANGED = "The trials, the images' names, `seed`, `version` or `[design]` have changed"
 UNDO_OR_OWN_UP = "Undo the change, or raise `version` in study.toml to go on with it"
 
 
@@ -46,7 +46,7 @@ def current_plan(study: Study, planner: Planner) -> Plan | None:
     if (plan := read_plan(study)) is not None:
         if plan.source not in (None, planner.fingerprint):
             _refuse_unowned_change(study)
-            raise UserError(f"{CHANGED} Run `gazerig plan` again.")
+            raise UserError(f"{CHANGED} since plan.csv was made. Run `gazerig plan` again.")
         verify_plan(study, plan)
     return plan
 
@@ -55,8 +55,12 @@ def next_list(study: Study, *, simulated: bool) -> TrialList:
     """The first list that nobody has. One that plan.csv lacks is made just as `make_plan` would make it."""
     planner, taken = Planner(study), holders(study, simulated=simulated)
     number = next(number for number in itertools.count(1) if number not in taken)
-    plan = current_plan(study, planner)
-    return plan.trial_list(number) if plan and number in plan.numbers else next(planner.lists([number]))
+    return lists_numbered({number}, planner, current_plan(study, planner))[number]
+
+
+def lists_numbered(numbers: set[int], planner: Planner, plan: Plan | None) -> dict[int, TrialList]:
+    planned = {number: plan.trial_list(number) for number in numbers.intersection(plan.numbers)} if plan else {}
+    return planned | {made.number: made for made in planner.lists(sorted(numbers - set(planned)))}
 
 
 def make_plan(
@@ -71,9 +75,9 @@ def make_plan(
         raise UserError(f"{participants} participants cannot be planned. With these lists, give 1 to {most}.")
     outdated = old is not None and old.source not in (None, planner.fingerprint)
     if old is None or outdated:
-        if outdated:
-            _refuse_unowned_change(study)
-        kept = as_table([_as_run(number, session) for number, session in holders(study).items()])
+        had = [list_as_run(session) for _, session in sorted(holders(study).items())]
+        _refuse_unowned_change(study, None if outdated else planner)
+        kept = as_table(had)
     else:
         verify_plan(study, old)
         kept = old.table
@@ -95,14 +99,16 @@ def make_plan(
     return plan
 
 
-def _as_run(number: int, session: Session) -> TrialList:
-    return TrialList(number, tuple(PlannedTrial(**row) for row in session.header.plan))
+def list_as_run(session: Session) -> TrialList:
+    return TrialList(session.header.list_number or 0, tuple(PlannedTrial(**row) for row in session.header.plan))
 
 
 def _keep_previous(folder: Path) -> None:
     (folder / PREVIOUS_FILE).write_bytes((folder / PLAN_FILE).read_bytes())
 
 
-def _refuse_unowned_change(study: Study) -> None:
-    if any(same_version(study, session) for session in holders(study).values()):
-        raise UserError(f"{CHANGED} Participants have been recorded. {UNDO_OR_OWN_UP}, and run `gazerig plan`.")
+def _refuse_unowned_change(study: Study, planner: Planner | None = None) -> None:
+    """Refuse if anyone was recorded under this `version`, unless `planner` makes the very lists that they had."""
+    had = [list_as_run(session) for _, session in sorted(holders(study).items()) if same_version(study, session)]
+    if had and (planner is None or had != list(planner.lists([each.number for each in had]))):
+        raise UserError(f"{CHANGED} since participants were recorded. {UNDO_OR_OWN_UP}, and run `gazerig plan`.")

@@ -1,5 +1,6 @@
 """What a plan amounts to: who sees what how often, and how long it takes."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 import pandas as pd
@@ -10,10 +11,12 @@ from gazerig.experiments.planning.planner import Planner
 from gazerig.experiments.settings.phases import AnyPhase, KeyPhase, SpeechPhase
 from gazerig.experiments.settings.study import StudySettings
 from gazerig.experiments.study import Study
+from gazerig.stimuli.errors import did_you_mean, some_of
 
 # Guesses, for the phases whose length is up to the participant.
 DRIFT_MS, KEY_MS, SPEECH_MS = 1500.0, 1500.0, 10_000.0
 MOST_LEVELS_SHOWN = 8
+SHORTER_THAN_A_FRAME_MS = 16
 
 
 def trial_ms(settings: StudySettings, conditions: Mapping[str, str]) -> float:
@@ -47,8 +50,30 @@ def describe_plan(study: Study, plan: Plan) -> Iterator[str]:
             counts = pd.crosstab(targets["list"], targets[name])
             yield f"  {name}, in each list: " + ", ".join(f"{_span(counts[v])} x {v}" for v in sorted(levels))
     yield _duration(study.settings, plan)
+    yield from design_notes(study, planner)
     if people % planner.cycle:
         yield f"The counterbalancing is complete only with a multiple of {planner.cycle} participants."
+
+
+def design_notes(study: Study, planner: Planner) -> Iterator[str]:
+    """What is allowed, but looks like a slip."""
+    listed = {row.image for row in planner.rows}
+    if unused := [name for name in study.images if name not in listed]:
+        yield f"Images that the trial list does not name are never shown: {some_of(unused)}."
+    spellings: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for row in planner.versions:
+        for name, value in row.conditions.items():
+            spellings[name, value.casefold()].add(value)
+    for (name, _), values in spellings.items():
+        if len(values) > 1:
+            yield f"The column {name} has {some_of(sorted(values))}, which the results keep apart. Is one a slip?"
+    durations = [phase.duration_column for phase in study.settings.phase if phase.duration_column]
+    for name in dict.fromkeys(name for name, _ in spellings):
+        if name.endswith(("_ms", "duration")) and name not in durations:
+            yield f"The column {name} sets no phase's duration.{did_you_mean(name, durations)}"
+    for number, phase in enumerate(study.settings.phase, 1):
+        if (duration_ms := getattr(phase, "duration_ms", SHORTER_THAN_A_FRAME_MS)) < SHORTER_THAN_A_FRAME_MS:
+            yield f"study.toml: phase {number} lasts {duration_ms:g} ms, less than a frame. Did you mean seconds?"
 
 
 def _duration(settings: StudySettings, plan: Plan) -> str:

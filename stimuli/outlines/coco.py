@@ -12,7 +12,9 @@ from gazerig.stimuli.screen import Size
 
 
 def read_coco(coco: Mapping[str, Any]) -> dict[str, list[Outline]]:
-    names = {str(category["id"]): str(category["name"]).strip() for category in coco.get("categories") or ()}
+    names = {
+        str(category["id"]): str(category.get("name") or "object").strip() for category in coco.get("categories") or ()
+    }
     images = {str(image["id"]): image for image in coco["images"]}
     outlines: dict[str, list[Outline]] = {}
     for annotation in coco["annotations"]:

@@ -11,6 +11,7 @@ from gazerig.experiments.checking import check_study
 from gazerig.experiments.contact_sheet import draw_contact_sheet
 from gazerig.experiments.plan import next_list
 from gazerig.experiments.running.runner import run_session
+from gazerig.experiments.store.reader import Session
 from gazerig.experiments.study import open_study
 from gazerig.stimuli import UserError
 
@@ -135,3 +136,13 @@ def test_the_contact_sheet_shows_each_outline_where_its_object_is(tmp_path):
     sheet = np.asarray(Image.open(draw_contact_sheet(open_study(study.folder))), int)
     y, x = np.nonzero(sheet[..., 0] - sheet[..., 1] > 128)
     assert [x.min(), x.max(), y.min(), y.max()] == pytest.approx([81, 159, 61, 120], abs=2)
+
+
+def test_planning_late_keeps_the_lists_that_were_run_and_hides_no_change(tmp_path):
+    study = designed(tmp_path, 4, design={"targets_per_list": 2})
+    shown = [trial.image for trial in Session(record_as_real(study.folder).folder).trials]
+    assert planned(study, 2)["image"][:2].tolist() == shown
+    (study.folder / "plan.csv").unlink()
+    (study.folder / "trials.csv").write_text("image,side\ni0,a\ni1,a\ni2,b\ni3,b\n")
+    with pytest.raises(UserError, match="since participants were recorded"):
+        planned(study, 2)
