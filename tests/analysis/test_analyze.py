@@ -19,7 +19,7 @@ from gazerig.analysis.pipeline import compare_models, write_results
 from gazerig.analysis.study_maps import GAZE, study_maps
 from gazerig.stimuli.errors import UserError
 
-COLUMNS = [(left, 0, left + 19, 119) for left in range(0, 160, 20)]
+COLUMNS = [(left, 0, left + 20, 120) for left in range(0, 160, 20)]
 CLASSIC = ["sift-gray", "sift-hsv", "sift-lab", "object-kl", "itti", "gbvs", "torralba", "judd"]
 
 
@@ -231,11 +231,11 @@ def test_one_bad_image_or_failing_model_is_named_and_the_rest_is_scored(crowd, m
     monkeypatch.setattr(
         gbvs, "GBVS", replace(real, compute=lambda each: 1 / 0 if each.name == "a.png" else real.compute(each))
     )
-    add_boxes(crowd, {"c.png": COLUMNS})
+    add_boxes(crowd, {"a.png": COLUMNS, "c.png": COLUMNS})
     crowd.images["c.png"].write_bytes(b"damaged")
     results = compare(crowd, ["gbvs", "object-kl"])
-    assert results.scored == {"a.png": ["center"], "b.png": ["center", "gbvs"]}
-    for words in ("c.png is not scored", "gbvs skips a.png. It failed with ZeroDivisionError", "object-kl is left out"):
+    assert results.scored == {"a.png": ["center", "object-kl"], "b.png": ["center", "gbvs"]}
+    for words in ("c.png is not scored", "gbvs skips a.png. It failed with ZeroDivisionError", "leave out b.png"):
         assert words in "\n".join(results.notices)
 
 
@@ -248,7 +248,8 @@ def test_an_image_that_cannot_be_decoded_is_named_without_its_folder(crowd, monk
 
 def test_a_model_that_is_unavailable_costs_one_notice(crowd, monkeypatch):
     monkeypatch.setattr(gbvs, "GBVS", replace(center.CENTER, unavailable=lambda: "Install it."))
-    results = compare(crowd, ["gbvs"])
+    results = compare(crowd, ["gbvs", "object-kl"])
+    assert any(line.startswith("object-kl is left out. It needs object outlines") for line in results.notices)
     assert [line for line in results.notices if "gbvs" in line] == ["gbvs is left out. Install it."]
     assert results.scored["a.png"] == ["center"]
 

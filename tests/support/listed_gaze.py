@@ -30,7 +30,7 @@ def add_viewer(study, participant, looks, cross=False, status="complete", condit
 
 
 def add_boxes(study, boxes):
-    """`boxes` has each image's objects as (left, top, right, bottom), the last two inclusive."""
+    """`boxes` has each image's objects as (left, top, right, bottom)."""
     images, annotations = [], []
     for name, own in boxes.items():
         with Image.open(study.images[name]) as image:
