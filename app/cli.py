@@ -7,7 +7,8 @@ import typer
 from gazerig.app.commands import analysing, demonstrating, designing, exchanging, recording, rigging
 
 cli = typer.Typer(
-    help="Run eye-tracking studies on images, and compare where people looked with saliency models.",
+    help="Run eye-tracking studies on images, and compare where people looked with saliency models. "
+    "Without a command, the operator's console opens.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
@@ -16,15 +17,23 @@ for group in (demonstrating, designing, rigging, recording, exchanging, analysin
     cli.add_typer(group.commands)
 
 
+@cli.callback(invoke_without_command=True)
+def console(context: typer.Context) -> None:
+    if context.invoked_subcommand is None:
+        from gazerig.stimuli.errors import UserError
+        from gazerig.stimuli.window import has_display
+
+        if not has_display():
+            raise UserError("No display is available for the console. Run this on a desktop, or see `gazerig --help`.")
+        from gazerig.app.console.launch import run_console
+
+        run_console()
+
+
 def main() -> None:
     try:
         cli(prog_name="gazerig")
-    except OSError as error:
-        where = f"{error.filename}: " if error.filename else ""
-        sys.exit(f"Error: {where}{error.strerror or error}. Check the path, its permissions and the free space.")
-    except ValueError as error:
-        from gazerig.stimuli.errors import UserError
+    except Exception as error:
+        from gazerig.app.failures import explain
 
-        if not isinstance(error, UserError):
-            raise
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {explain(error)}")

@@ -13,4 +13,4 @@ def explain(error: BaseException) -> str:
         where = f"{error.filename}: " if error.filename else ""
         return f"{where}{error.strerror or error}. Check the path, its permissions and the free space."
     traceback.print_exception(error)
-    return f"gazerig ran into a fault of its own ({type(error).__name__}: {error}). What was recorded is stored."
+    return f"gazerig ran into a fault of its own ({type(error).__name__}: {error})."

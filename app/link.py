@@ -27,7 +27,7 @@ from gazerig.stimuli.screen import Screen
 
 Item = TypeVar("Item")
 
-SEND_EVERY_S = 0.015
+SEND_EVERY_S = 0.01
 MOST_WAITING = 5000
 LAST_WORDS_S = 2.0
 ORPHAN_PATIENCE_S = 15.0
@@ -74,8 +74,8 @@ class Ended:
 class Link(KeyboardOperator, Listener):
     """The console as an operator and a listener. With one screen, the stimulus window's keys answer too."""
 
-    def __init__(self, pipe: Connection, *, shares_screen: bool, attended: bool = True) -> None:
-        self.shares_screen, self.attended, self._pipe = shares_screen, attended, pipe
+    def __init__(self, pipe: Connection, *, shares_screen: bool) -> None:
+        self.shares_screen, self._pipe = shares_screen, pipe
         self._outbox: deque[object] = deque(maxlen=MOST_WAITING)
         self._gaze: deque[bytes] = deque(maxlen=100)
         self._shown: deque[Shown] = deque(maxlen=1)
@@ -106,15 +106,15 @@ class Link(KeyboardOperator, Listener):
         self._outbox.append(Posed(self._asked, question))
 
     def answer(self, question: Question, keys: Sequence[KeyPress]) -> Answer | None:
-        if not self.attended:
-            return Answer(question.unattended)
         if (reply := self._reply) and reply.number == self._asked:
             return reply.answer
         # With two screens the keys are the participant's, whose space bar must not accept a calibration.
         return super().answer(question, keys) if self.shares_screen else None
 
     def commands(self, keys: Sequence[KeyPress]) -> list[Command]:
-        commands = [*super().commands(keys), *_emptied(self._inbox)]
+        commands = list(_emptied(self._inbox))
+        passed_on = [KeyPress(command.text, 0.0) for command in commands if command.name == "key"]
+        commands += super().commands([*keys, *passed_on])
         if self._orphaned_s and (not self._in_trial or time.monotonic() - self._orphaned_s > ORPHAN_PATIENCE_S):
             commands.append(Command("stop", "the console ended unexpectedly"))
         return commands
@@ -161,9 +161,9 @@ def _emptied(queue: deque[Item]) -> Iterator[Item]:
     return (queue.popleft() for _ in range(len(queue)))
 
 
-def serve(pipe: Connection, request: RunRequest, shares_screen: bool, attended: bool) -> None:
+def serve(pipe: Connection, request: RunRequest, shares_screen: bool) -> None:
     """The whole of the presenter process."""
-    link, ended = Link(pipe, shares_screen=shares_screen, attended=attended), Ended()
+    link, ended = Link(pipe, shares_screen=shares_screen), Ended()
     try:
         present(request, link, link.tell, link.attach)
     except KeyboardInterrupt:

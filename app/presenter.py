@@ -10,7 +10,14 @@ from typing import Any
 from gazerig.app.audio.sound import open_sound
 from gazerig.app.rig import STAND_IN_SCREEN, Rig, load_rig, screen_of_window
 from gazerig.app.signals import stopping_on_signals
-from gazerig.app.trackers.choice import collect_files, is_simulated, make_tracker, notices, recorded_screen, rig_listeners
+from gazerig.app.trackers.choice import (
+    collect_files,
+    is_simulated,
+    make_tracker,
+    notices,
+    recorded_screen,
+    rig_listeners,
+)
 from gazerig.calibration.operators import Operator
 from gazerig.calibration.stage import Stage
 from gazerig.experiments.checking import check_study

@@ -1,6 +1,5 @@
 """Whole cohorts of simulated participants, on a virtual clock."""
 
-import itertools
 from collections.abc import Iterator
 
 from gazerig.app.rig import STAND_IN_SCREEN, load_rig
@@ -10,7 +9,7 @@ from gazerig.calibration.stage import Stage
 from gazerig.experiments.checking import check_study
 from gazerig.experiments.plan import next_list
 from gazerig.experiments.running.runner import Ending, run_session
-from gazerig.experiments.store.folders import find_folder
+from gazerig.experiments.store.folders import next_id
 from gazerig.experiments.study import Study
 from gazerig.stimuli.clock import VirtualClock
 from gazerig.stimuli.display import VirtualDisplay
@@ -22,10 +21,8 @@ def simulate(study: Study, participants: int, *, seed: int = 0, profile: str = "
     refuse(check_study(study).problems)
     rig = load_rig()
     screen = rig.screen if rig else STAND_IN_SCREEN
-    names = (f"sim{number:02}" for number in itertools.count(1))
-    free = (name for name in names if not find_folder(study.sessions_folder, name))
-    for participant in itertools.islice(free, participants):
-        clock = VirtualClock()
+    for _ in range(participants):
+        participant, clock = next_id(study.sessions_folder, rehearsal=True), VirtualClock()
         tracker = make_tracker(f"mock:{profile}", clock, rig, f"{seed}/{participant}")
         display = VirtualDisplay(clock, screen.size_px)
         stage = Stage(clock, display, screen, tracker, Unattended(), study.settings.display.background)

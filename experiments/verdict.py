@@ -54,6 +54,12 @@ class Verdict:
         errors = accepted[-1]["accuracy_deg"] if accepted else {}
         return {eye: error for eye, error in errors.items() if error is not None}
 
+    @property
+    def notes(self) -> list[str]:
+        """The operator's, from enrolment on."""
+        written = [event.data["text"] for event in self.session.events if event.kind == "note"]
+        return list(filter(None, [self.session.header.details.get("notes"), *written]))
+
     def summary(self) -> str:
         header = self.session.header
         facts = [f"{self.complete} of {self.planned} trials complete"]
@@ -69,24 +75,31 @@ def judge_session(session: Session, settings: StudySettings) -> Verdict:
     session.check_integrity()
     tables = session_tables(session, settings)
     trials = tables.trials.drop_duplicates("trial", keep="last")
-    outcome, usable = _outcome(session, trials, 0.75)
-    findings = [*_against_plan(session, trials), *usable]
-    if session.header.source != "imported":
-        findings += [*_calibrations(session), *_timing(session), *_runs(session)]
+    outcome, usable = _outcome(session, trials, settings.quality.min_usable_trials)
+    findings = [*_against_plan(session, trials), *usable, *recording_findings(session)]
     findings.sort(key=lambda finding: ("bad", "warning", "good").index(finding.level))
     return Verdict(session, outcome, tuple(findings), trials, len(tables.fixations))
+
+
+def recording_findings(session: Session) -> list[Finding]:
+    """What the session's log says of its calibrations, timing and interruptions."""
+    return [] if session.header.source == "imported" else [*_calibrations(session), *_timing(session), *_runs(session)]
 
 
 def _outcome(session: Session, trials: pd.DataFrame, least_share: float) -> tuple[Outcome, list[Finding]]:
     targets = trials[trials["role"] == "target"]
     planned = sum(row["role"] == "target" for row in session.header.plan) or len(targets)
     usable = int((targets["excluded"] == "").sum())
-    to_show = [] if session.header.source == "replay" else [trial for trial, _ in still_to_show(session)]
+    resumable = session.header.source != "replay"
+    to_show = [trial for trial, _ in still_to_show(session, repeat=True) if resumable]
+    needed = least_share * planned - 1e-9
     text = f"{usable} of {planned} scored trials are usable; the study needs {least_share:.0%}."
-    if usable + sum(trial.role == "target" for trial in to_show) < least_share * planned - 1e-9:
+    if usable + sum(trial.role == "target" for trial in to_show) < needed:
         return "exclude", [Finding("bad", text + (" Going on cannot make up for it." if to_show else ""))]
-    if to_show:
+    if resumable and still_to_show(session):
         return "redo", [Finding("warning", f"{usable} of {planned} scored trials are usable so far.")]
+    if usable < needed:
+        return "redo", [Finding("bad", f"{text} Showing the interrupted ones again would make up for it.")]
     return "keep", [Finding("good", text)]
 
 
@@ -100,7 +113,7 @@ def _against_plan(session: Session, trials: pd.DataFrame) -> Iterator[Finding]:
         ("Interrupted, and left out of analysis", trials["status"] == "interrupted"),
         ("Skipped", trials["status"] == "skipped"),
         ("Shown a second time, and marked as a repeat", trials["repeat"] > 0),
-        ("Too little gaze", complete & (trials["repeat"] == 0) & (trials["excluded"] != "")),
+        ("Left out for the quality of the gaze", complete & (trials["excluded"] != "")),
     ):
         if rows.any():
             yield Finding("warning", f"{label}: {_listed(list(trials.loc[rows, 'trial']))}.")

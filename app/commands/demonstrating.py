@@ -17,19 +17,25 @@ def demo(
     """See a whole study with simulated participants. Needs no hardware, files or network."""
     import webbrowser
 
-    from gazerig.analysis.pipeline import analyze
-    from gazerig.app.demo.study import make_demo_study, show_live_session, simulate_cohort
+    from gazerig.app.demo.study import make_demo_study, simulate_cohort
     from gazerig.stimuli.window import has_display
 
     study = make_demo_study(out)
     typer.echo(f"Made the study {study.folder}. All of its gaze data is SIMULATED.")
-    if shown := has_display():
-        show_live_session(study)
-    else:
-        typer.echo("There is no display, so the live session is left out.")
-    with progress_bar() as progress:
-        simulate_cohort(study, progress)
-        report = analyze(study.folder, progress=progress)
-    typer.echo(f"Report: {report}")
-    if shown:
+    if has_display():
+        from gazerig.app.console.launch import run_console
+        from gazerig.app.demo.tour import Tour
+
+        run_console(lambda console: Tour(study, console))
+        if not (report := study.results_folder / "report.html").exists():
+            typer.echo(f'The demo ended before its report. To go on: gazerig analyze "{study.folder}"', err=True)
+            raise typer.Exit(1)
         webbrowser.open(report.as_uri())
+    else:
+        from gazerig.analysis.pipeline import analyze
+
+        typer.echo("There is no display, so the live session is left out.")
+        with progress_bar() as progress:
+            simulate_cohort(study, progress)
+            report = analyze(study.folder, progress=progress)
+    typer.echo(f"Report: {report}")

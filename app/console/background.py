@@ -10,7 +10,8 @@ from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from gazerig.app.failures import explain
 
-LISTEN_EVERY_MS = 15
+LISTEN_EVERY_MS = 10
+END_WITHIN_S = 10.0
 
 
 class Jobs(QObject):
@@ -37,8 +38,10 @@ class Jobs(QObject):
         else:
             then(job.result())
 
-    def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+    def cancel(self) -> None:
+        """Drop the jobs that have not begun."""
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        self._pool = ThreadPoolExecutor(1)
 
 
 class Child(QObject):
@@ -64,6 +67,7 @@ class Child(QObject):
 
     def hang_up(self) -> None:
         """The process takes that as the sign to end."""
+        self._timer.stop()
         self._pipe.close()
 
     def _listen(self) -> None:
@@ -77,3 +81,10 @@ class Child(QObject):
             self._timer.stop()
             self._pipe.close()
             self.ended.emit()
+
+
+def end_children() -> None:
+    """Wait for the processes that were hung up on, and end any that does not notice."""
+    for process in multiprocessing.active_children():
+        process.join(END_WITHIN_S)
+        process.kill()

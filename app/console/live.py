@@ -16,7 +16,9 @@ from gazerig.calibration.listener import Event
 from gazerig.calibration.samples import make_samples, unpack_samples
 from gazerig.experiments.detection.fixations import detect_fixations
 from gazerig.experiments.detection.gaze import valid_fraction
-from gazerig.stimuli.scenes import Scene
+from gazerig.experiments.planning.overview import trial_ms
+from gazerig.experiments.settings.study import StudySettings
+from gazerig.stimuli.scenes import Scene, Text
 from gazerig.stimuli.screen import Floats
 
 KEPT_MS = 8000.0
@@ -27,22 +29,26 @@ EYES_LOST_MS = 1000.0
 
 
 class LiveSession:
-    def __init__(self, planned: int, trial_ms: float, least_valid: float) -> None:
+    def __init__(self, settings: StudySettings) -> None:
         self.connected: Connected | None = None
         self.shown = Shown(Scene(), 0.0)
         self.posed = Posed(0, None)
         self.ended: Ended | None = None
         self.latest: dict[str, Event] = {}
         """The last event of each kind."""
-        self.planned, self.left = planned, planned
+        self.planned = self.left = 0
         self.trial: Mapping[str, Any] | None = None
-        """The trial in progress, or just ended. None while something else is going on."""
+        """The trial in progress, or just ended. None during a pause, a break or a calibration."""
+        self.calibrating = True
+        self.log: deque[tuple[str, str]] = deque(maxlen=30)
+        self.logged = 0
+        self.told_afterwards: list[str] = []
+        self.most_loss = 1 - settings.quality.min_valid_fraction
         self._samples = make_samples()
         self._pairs: deque[ClockPair] = deque(maxlen=40)
         self._clock: ClockFit | None = None
         self._since_ms = 0.0
-        self._least_valid = least_valid
-        self._trial_ms: deque[float] = deque([trial_ms], maxlen=15)
+        self._trial_ms: deque[float] = deque([trial_ms(settings, {})], maxlen=15)
 
     def receive(self, message: object) -> None:
         match message:
@@ -50,6 +56,7 @@ class LiveSession:
                 self.connected, self._samples, self._clock = message, make_samples(), None
                 self._pairs.clear()
                 self._since_ms = self.now_ms()
+                self._log("good", message.info.name)
             case ClockPair():
                 self._pairs.append(message)
                 self._clock = fit_clock(self._pairs)
@@ -63,23 +70,55 @@ class LiveSession:
                 self.posed = message
             case Ended():
                 self.ended = message
+            case str() if "run_end" in self.latest:
+                self.told_afterwards.append(message)
+            case str():
+                self._log("warning", message)
             case Event():
                 self._follow(message)
 
     def _follow(self, event: Event) -> None:
         if event.kind == "run_start":
-            self.left = len(event.data["trials"])
+            self.planned, self.left = max(event.data["trials"]), len(event.data["trials"])
         elif event.kind == "trial_start":
             if self.trial is not None:
                 self._trial_ms.append(event.time_ms - self.latest["trial_start"].time_ms)
-            self.trial = event.data
+            self.trial, self.calibrating = event.data, False
         elif event.kind == "trial_end":
             self.left -= 1
         elif event.kind == "answer" and event.data["choice"] == "repeat":
             self.left += 1
-        elif event.kind in ("pause_start", "calibration_start"):
-            self.trial = None
+        elif event.kind in ("pause_start", "calibration_start", "closing_validation"):
+            self.trial, self.calibrating = None, event.kind == "calibration_start"
+        if entry := _log_entry(event):
+            self._log(*entry)
         self.latest[event.kind] = event
+
+    def _log(self, tone: str, text: str) -> None:
+        self.log.append((tone, text))
+        self.logged += 1
+
+    @property
+    def head_position(self) -> Mapping[str, Any]:
+        return self.latest["head_position"].data if "head_position" in self.latest else {}
+
+    @property
+    def reading(self) -> bool:
+        """Whether the participant has a text before them, and it is not part of a trial."""
+        return self.trial is None and any(isinstance(element, Text) for element in self.shown.scene.elements)
+
+    def status(self) -> str:
+        if self.posed.question:
+            return " ".join(self.posed.question.text.split())
+        if self.connected is None:
+            return "Starting…"
+        if "run_end" in self.latest:
+            return "Closing the session…"
+        if self.reading:
+            return "The participant is reading, and goes on with the space bar."
+        if self.trial is None and self.shown.scene.look_at:
+            return "The participant follows the dot. Let them keep their head still."
+        return "Recording. Only you can see the gaze."
 
     def now_ms(self) -> float:
         return (time.perf_counter() - self.connected.origin_s) * 1000 if self.connected else 0.0
@@ -97,7 +136,7 @@ class LiveSession:
 
     def fixations(self) -> Floats:
         """Rows of x, y and duration since the scene appeared."""
-        if self.connected is None:
+        if self.connected is None or self.trial is None:
             return np.empty((0, 3))
         found = detect_fixations(*self.gaze(self.shown.onset_ms), self.connected.screen)
         return np.asarray(found[["x_px", "y_px", "duration_ms"]], float)
@@ -118,6 +157,24 @@ class LiveSession:
             return ""
         if not np.isfinite(self.gaze(self.now_ms() - EYES_LOST_MS)[1]).any():
             return "The tracker cannot see the eyes. Check the participant's position, or pause."
-        if measured[1] > 1 - self._least_valid:
+        if measured[1] > self.most_loss:
             return f"{measured[1]:.0%} of the gaze is being lost, so trials will be excluded. Pause and recalibrate."
         return ""
+
+
+def _log_entry(event: Event) -> tuple[str, str] | None:
+    data = event.data
+    match event.kind:
+        case "calibration_accepted":
+            return ("good", "Calibration accepted") if data["passed"] else ("warning", "Failed calibration accepted")
+        case "trial_end" if data["status"] != "complete":
+            return "warning", f"Trial {data['trial']} {data['status']}"
+        case "connection_lost":
+            return "bad", "Tracker lost"
+        case "reconnected":
+            return "good", "Tracker back"
+        case "pause_start" if data["cause"] == "operator":
+            return "", "Paused"
+        case "note":
+            return "", f"Note: {data['text']}"
+    return None

@@ -6,9 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from gazerig.app.demo.drawing import draw_stimuli
-from gazerig.app.presenter import RunRequest, present
 from gazerig.app.simulation import simulate
-from gazerig.calibration.operators import Unattended
 from gazerig.experiments.creation import create_study
 from gazerig.experiments.study import Study
 
@@ -22,10 +20,6 @@ def make_demo_study(folder: Path | None) -> Study:
     with tempfile.TemporaryDirectory() as scratch:
         outlines = draw_stimuli(Path(scratch))
         return create_study(folder, "free-viewing", Path(scratch), outlines)
-
-
-def show_live_session(study: Study) -> None:
-    present(RunRequest(study.folder, "live", "mock"), Unattended(), print)
 
 
 def simulate_cohort(study: Study, progress: Callable[[str, int, int], None]) -> None:

@@ -43,7 +43,9 @@ def study_to_resume(study: Study, session: Session, *, repeat: bool) -> Study:
     if header.source in ("imported", "replay"):
         raise UserError(f"{header.participant} was read from a file, so it cannot be resumed. Use a new ID.")
     if reason := exclusion_reason(session):
-        raise UserError(f"{header.participant} was {reason}. To go on, first keep it with `gazerig verdict --set keep`.")
+        raise UserError(
+            f"{header.participant} was {reason}. To go on, first keep it with `gazerig verdict --set keep`."
+        )
     if not (left := still_to_show(session, repeat=repeat)):
         hint = " Add --repeat to show the interrupted ones again." if still_to_show(session, repeat=True) else ""
         raise UserError(f"{header.participant} has been shown every trial, so there is nothing to resume.{hint}")

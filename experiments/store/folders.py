@@ -41,6 +41,14 @@ def free_folder(sessions: Path, participant: str) -> Path:
     return sessions / folder_name(participant)
 
 
+def next_id(sessions: Path, *, rehearsal: bool = False) -> str:
+    """One up from the highest numbered ID, in the lab's own style: `S-007` follows `S-006`."""
+    found = (re.fullmatch(r"(.*?)([0-9]+)", path.name) for path in sessions.glob("[!.]*"))
+    numbered = [(int(m[2]), m[1], len(m[2])) for m in found if m and (m[1].casefold() == "sim") == rehearsal]
+    number, prefix, digits = max(numbered, default=(0, "sim" if rehearsal else "p", 2))
+    return f"{prefix}{number + 1:0{digits}}"
+
+
 def existing_folder(sessions: Path, participant: str) -> Path:
     if folder := find_folder(sessions, participant):
         return folder

@@ -1,0 +1,104 @@
+"""Each eye's error at each point of a validation, and the attempts so far."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PyQt6.QtCore import QLineF, QPointF, QRectF, pyqtSignal
+from PyQt6.QtGui import QMouseEvent, QPainter
+from PyQt6.QtWidgets import QWidget
+
+from gazerig.app.console.drawing import Canvas, fitted, ink, write
+from gazerig.app.console.theme import colour
+from gazerig.app.console.widgets import NOTHING, Table, column, fill, label, row
+
+EYE_NAMES = {"left": "Left eye", "right": "Right eye", "point": "Gaze point"}
+REACH_PX = 24
+
+
+def _degrees(error: float | None) -> str:
+    return "not seen" if error is None else f"{error:.2f}°"
+
+
+class ErrorPlot(Canvas):
+    clicked = pyqtSignal(int)
+
+    def __init__(self, eye: str, detail: Mapping[str, Any], picked: set[int]) -> None:
+        super().__init__()
+        self._eye, self._detail, self._picked = eye, detail, picked
+        self._attempt = detail["attempts"][detail["current"]]
+        self._points = [point for point in self._attempt["points"] if point["eye"] == eye]
+
+    def _area(self) -> QRectF:
+        return fitted(self._detail["screen_px"], QRectF(self.rect()).adjusted(1, 32, -1, -1))
+
+    def place(self, position_px: tuple[float, float]) -> QPointF:
+        area = self._area()
+        return area.topLeft() + QPointF(*position_px) * (area.width() / self._detail["screen_px"][0])
+
+    def paint(self, painter: QPainter) -> None:
+        area, mean = self._area(), self._attempt["accuracy_deg"][self._eye]
+        heading = QPointF(area.center().x(), area.top() - 18)
+        write(painter, f"{EYE_NAMES[self._eye]}: {_degrees(mean)}", heading, self._eye, 17)
+        ink(painter, colour("line"), fill=colour("ground"))
+        painter.drawRoundedRect(area, 6, 6)
+        painter.setClipRect(area)
+        for point in self._points:
+            target, error = self.place(point["target_px"]), point["accuracy_deg"]
+            tone = "bad" if error is None or error > self._detail["max_point_error_deg"] else "text"
+            if point["index"] in self._picked:
+                ink(painter, colour("accent"), 2, colour("accent", 60))
+                painter.drawEllipse(target, 15, 15)
+            ink(painter, colour(tone), 1.5)
+            painter.drawEllipse(target, 7, 7)
+            if point["gaze_px"]:
+                ink(painter, colour(self._eye), 2, colour(self._eye))
+                painter.drawLine(QLineF(target, gaze := self.place(point["gaze_px"])))
+                painter.drawEllipse(gaze, 2.5, 2.5)
+            write(painter, _degrees(error), target + QPointF(0, 25 if target.y() < area.bottom() - 45 else -25), tone)
+
+    def mousePressEvent(self, a0: QMouseEvent | None) -> None:  # noqa: N802
+        for point in self._points:
+            if a0 and QLineF(a0.position(), self.place(point["target_px"])).length() < REACH_PX:
+                self.clicked.emit(point["index"])
+
+
+class CalibrationView(QWidget):
+    """`picked` holds the points to redo: at first the worst, then whichever the operator clicks."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.picked: set[int] = set()
+        self._plots, self._key = row(spacing=16), label(look="muted")
+        self._attempts = Table("Attempt", "Mean error", "Worst point", "Data loss", "Result")
+        self._attempts.setSelectionMode(Table.SelectionMode.NoSelection)
+        self._attempts.setFixedHeight(136)
+        self.setLayout(column((self._plots, 1), self._key, self._attempts, spacing=8))
+
+    def show_detail(self, detail: Mapping[str, Any]) -> None:
+        self.picked = set(detail["worst"])
+        plots = [ErrorPlot(eye, detail, self.picked) for eye in detail["attempts"][detail["current"]]["accuracy_deg"]]
+        for plot in plots:
+            plot.clicked.connect(self._toggle)
+        fill(self._plots, plots)
+        self._key.setText(
+            "Rings are targets, and dots the measured gaze. Click a target to mark it for redoing. The limits are "
+            f"{detail['max_mean_error_deg']:g}° on average and {detail['max_point_error_deg']:g}° at any point."
+        )
+        self._attempts.setRowCount(0)
+        for line, (number, attempt) in enumerate(reversed(list(enumerate(detail["attempts"])))):
+            tags = [tag for tag, key in (("shown", "current"), ("best", "best")) if detail[key] == number]
+            self._attempts.set_row(line, [f"{number + 1}  {', '.join(tags)}", *_figures(attempt)])
+
+    def _toggle(self, index: int) -> None:
+        self.picked ^= {index}
+        self.update()
+
+
+def _figures(attempt: Mapping[str, Any]) -> list[Any]:
+    errors, losses = ([point[name] for point in attempt["points"]] for name in ("accuracy_deg", "data_loss_percent"))
+    return [
+        " / ".join(map(_degrees, attempt["accuracy_deg"].values())),
+        _degrees(None if None in errors else max(errors)),
+        f"{sum(losses) / len(losses):.0f}%" if None not in losses else NOTHING,
+        ("Passed", "good") if attempt["passed"] else ("Failed", "bad"),
+    ]

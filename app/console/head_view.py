@@ -1,0 +1,58 @@
+"""Where the eyes are in the tracker's view, as in a mirror, and how far away."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PyQt6.QtCore import QPointF, QRectF
+from PyQt6.QtGui import QPainter
+
+from gazerig.app.console.drawing import Canvas, fitted, ink, write
+from gazerig.app.console.theme import colour
+
+SCALE_MM = 200.0
+"""The distance scale reaches this far on each side of the wanted distance."""
+
+
+class HeadView(Canvas):
+    def __init__(self) -> None:
+        super().__init__()
+        self.position: Mapping[str, Any] = {}
+
+    def paint(self, painter: QPainter) -> None:
+        position = self.position
+        tone = "good" if position.get("good") else "warning"
+        box = fitted((16, 10), QRectF(self.rect()).adjusted(0, 48, 0, -70))
+        write(painter, position.get("guidance", "Looking for the eyes…"), QPointF(box.center().x(), 20), tone, 22)
+        ink(painter, colour("line"), fill=colour("ground"))
+        painter.drawRoundedRect(box, 10, 10)
+        ink(painter, colour(tone, 150), 2, colour(tone, 18))
+        insets = box.width() * 0.25, box.height() * 0.28
+        painter.drawRoundedRect(box.adjusted(*insets, -insets[0], -insets[1]), 24, 24)
+        for eye in ("left", "right"):
+            if seen := position.get(eye):
+                centre = box.topLeft() + QPointF(seen["x"] * box.width(), seen["y"] * box.height())
+                _draw_eye(painter, centre, box.height() / 17, eye)
+        if position.get("wanted_mm"):
+            self._draw_distance(painter, QRectF(box.left(), box.bottom() + 36, box.width(), 6), tone)
+
+    def _draw_distance(self, painter: QPainter, bar: QRectF, tone: str) -> None:
+        wanted_mm, distance_mm = self.position["wanted_mm"], self.position.get("distance_mm")
+        ink(painter, None, fill=colour("line"))
+        painter.drawRoundedRect(bar, 3, 3)
+        painter.fillRect(QRectF(bar.center().x() - 1, bar.top() - 5, 2, 16), colour("muted"))
+        for text, x in (("too near", bar.left() + 28), ("too far", bar.right() - 24)):
+            write(painter, text, QPointF(x, bar.bottom() + 18))
+        write(painter, f"aim for {wanted_mm / 10:.0f} cm", QPointF(bar.center().x(), bar.bottom() + 18))
+        if distance_mm:
+            share = max(-1, min(1, (distance_mm - wanted_mm) / SCALE_MM))
+            centre = bar.center() + QPointF(share * bar.width() / 2, 0)
+            ink(painter, None, fill=colour(tone))
+            painter.drawEllipse(centre, 8, 8)
+            write(painter, f"{distance_mm / 10:.0f} cm", centre - QPointF(0, 22), tone, 15)
+
+
+def _draw_eye(painter: QPainter, centre: QPointF, radius: float, eye: str) -> None:
+    for name, across, down in (("text", 1.5, 1.0), (eye, 0.75, 0.75), ("ground", 0.35, 0.35)):
+        ink(painter, None, fill=colour(name))
+        painter.drawEllipse(centre, across * radius, down * radius)
+    write(painter, eye.capitalize(), centre + QPointF(0, radius + 14), eye)

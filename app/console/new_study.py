@@ -1,0 +1,52 @@
+"""Making a study from a preset and a folder."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
+
+from gazerig.app.console.background import Jobs
+from gazerig.app.console.dialogs import Form, PathField
+from gazerig.app.console.widgets import field, row
+from gazerig.experiments.creation import create_study
+from gazerig.experiments.presets import PRESETS
+
+
+class NewStudy(Form):
+    def __init__(self, parent: QWidget, jobs: Jobs, made: Callable[[Path, str], object]) -> None:
+        self._jobs, self._made = jobs, made
+        self.name, self.preset = QLineEdit("my-study"), QComboBox()
+        for preset in PRESETS:
+            self.preset.addItem(preset.replace("-", " ").capitalize(), preset)
+        self.images = PathField(hint="They are copied into the study")
+        self.outlines = PathField(folder=False, hint="Optional: a COCO file, or a folder of outlines")
+        self.fillers = PathField(hint="Optional: images that are shown but not scored")
+        self.location = PathField(str(Path.home()))
+        fields = (
+            row((field("Name", self.name), 1), (field("Preset", self.preset), 1)),
+            field("Folder of images", self.images),
+            field("Object outlines", self.outlines),
+            field("Folder of fillers", self.fillers),
+            field("Make the study in", self.location),
+        )
+        super().__init__(parent, "New study", "Make the study", self._submit, *fields)
+
+    def _submit(self) -> None:
+        name, images, location = self.name.text().strip(), self.images.path(), self.location.path()
+        if not (name and images and location):
+            self.complain("Give the study a name, a folder of images and a place to be.")
+            return
+        preset, outlines, fillers = self.preset.currentData(), self.outlines.path(), self.fillers.path()
+        told: list[str] = []
+        self.action.setEnabled(False)
+        self.banner.say("Checking and copying the images…")
+        self._jobs.run(
+            lambda: create_study(location / name, preset, images, outlines, fillers=fillers, tell=told.append),
+            lambda study: (self._made(study.folder, " ".join(told)), self.accept()),
+            self.complain,
+        )
+
+    def reject(self) -> None:
+        """The form waits for the study that it has begun to make."""
+        if self.action.isEnabled():
+            super().reject()

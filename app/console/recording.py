@@ -1,0 +1,73 @@
+"""The console's end of a run: the presenter process, and the participant's keys."""
+
+from PyQt6.QtCore import QEvent, QObject, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QKeyEvent, QKeySequence
+from PyQt6.QtWidgets import QWidget
+
+from gazerig.app.console.background import Child
+from gazerig.app.console.live import LiveSession
+from gazerig.app.link import Reply, serve
+from gazerig.app.presenter import RunRequest
+from gazerig.calibration.operators import Answer, Command
+from gazerig.experiments.study import Study
+
+HUNG_AFTER_MS = 20_000
+KEY_NAMES = {"esc": "escape", "enter": "num_enter", ",": "comma", ".": "period", "-": "minus", "/": "slash"}
+"""Where Qt's name for a key is not PsychoPy's."""
+
+
+class Recording(QObject):
+    changed = pyqtSignal()
+    ended = pyqtSignal()
+
+    def __init__(self, window: QWidget, study: Study, request: RunRequest, *, shares_screen: bool) -> None:
+        super().__init__()
+        self.request, self.live, self._window = request, LiveSession(study.settings), window
+        self.child = Child(serve, request, shares_screen)
+        self.child.received.connect(self._receive)
+        self.child.ended.connect(self._end)
+        self.running = True
+        self._watchdog = QTimer(self)
+        self._watchdog.timeout.connect(self._kill_if_hung)
+        self._leave_keys_alone(not shares_screen and not request.windowless)
+        window.installEventFilter(self)
+
+    def command(self, command: Command) -> None:
+        self.child.send(command)
+
+    def answer(self, number: int, answer: Answer) -> None:
+        self.child.send(Reply(number, answer))
+
+    def stop(self, reason: str) -> None:
+        self.command(Command("stop", reason))
+        self._watchdog.start(HUNG_AFTER_MS)
+
+    def eventFilter(self, a0: QObject | None, a1: QEvent | None) -> bool:  # noqa: N802
+        """A key that comes to the console all the same is passed on to the presenter."""
+        if not isinstance(a1, QKeyEvent) or a1.type() != QEvent.Type.KeyPress:
+            return False
+        if not a1.isAutoRepeat() and a1.key() not in (0, Qt.Key.Key_unknown):
+            name = QKeySequence(a1.key()).toString().lower()
+            self.command(Command("key", KEY_NAMES.get(name, name)))
+        return True
+
+    def _leave_keys_alone(self, on: bool) -> None:
+        """While on, a click on the console does not take the keyboard from the stimulus window."""
+        if handle := self._window.windowHandle():
+            handle.setFlag(Qt.WindowType.WindowDoesNotAcceptFocus, on)
+
+    def _receive(self, messages: list[object]) -> None:
+        for message in messages:
+            self.live.receive(message)
+        self.changed.emit()
+
+    def _kill_if_hung(self) -> None:
+        if "run_end" not in self.live.latest:
+            self.child.process.kill()
+
+    def _end(self) -> None:
+        self.running = False
+        self._watchdog.stop()
+        self._window.removeEventFilter(self)
+        self._leave_keys_alone(False)
+        self.ended.emit()

@@ -1,0 +1,155 @@
+"""Setting up and checking this computer's screen and tracker."""
+
+from contextlib import suppress
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import Any
+
+from PyQt6.QtGui import QGuiApplication
+from PyQt6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+
+from gazerig.app.console.background import Child
+from gazerig.app.console.dialogs import Form, PathField
+from gazerig.app.console.widgets import Findings, button, card, column, field, label, panel, row, set_tone
+from gazerig.app.rig import Rig, load_rig, save_rig, updated_rig
+from gazerig.app.trackers.choice import TRACKERS
+from gazerig.calibration.tracker import SIMULATED
+from gazerig.stimuli.errors import UserError
+
+TONES = {"ok": "good", "note": "warning", "problem": "bad"}
+TRACKER_SETTINGS = {
+    "eyex.library": ("Tobii's library", "TobiiGazeCore64.dll or tobii_stream_engine.dll"),
+    "tobii.device": ("Serial number", "Only if there are several"),
+    "tobii.rate_hz": ("Rate in Hz", "As it is set"),
+    "tobii.licence_file": ("Licence file", "If the model needs one"),
+    "eyelink.address": ("The Host PC's address", "Usually 100.1.1.1"),
+    "eyelink.eyes": ("Eyes", "left, right or both"),
+    "eyelink.rate_hz": ("Rate in Hz", "250, 500, 1000 or 2000"),
+}
+
+
+class RigCard(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._summary, self._check = label(), button("Check", lambda: RigCheck(self).open())
+        self.setLayout(
+            column(card("Rig", self._summary, None, row(button("Set up…", self._set_up), self._check, None)))
+        )
+
+    def refresh(self) -> None:
+        self._rig, text = None, "The screen and the tracker are not set up yet. A rehearsal needs neither."
+        try:
+            self._rig = load_rig()
+        except UserError as error:
+            text = str(error)
+        if rig := self._rig:
+            tracker = TRACKERS.get(rig.tracker or "", rig.tracker) or "No tracker"
+            text = f"{tracker}, {rig.screen_px[0]}×{rig.screen_px[1]} pixels at {rig.distance_mm / 10:g} cm"
+        self._summary.setText(text)
+        set_tone(self._summary, "" if rig else "warning")
+        self._check.setEnabled(rig is not None)
+
+    def _set_up(self) -> None:
+        form = RigForm(self, self._rig)
+        form.accepted.connect(self.refresh)
+        form.open()
+
+
+class RigForm(Form):
+    def __init__(self, parent: QWidget, rig: Rig | None) -> None:
+        self._rig, self.monitor, self.tracker = rig, QComboBox(), QComboBox()
+        for number, screen in enumerate(QGuiApplication.screens(), 1):
+            size = screen.size() * screen.devicePixelRatio()
+            self.monitor.addItem(f"Screen {number}: {size.width()}×{size.height()}", (size.width(), size.height()))
+        self.monitor.setCurrentIndex(min(rig.screen_index if rig else 1, self.monitor.count() - 1))
+        self.tracker.addItem("None yet")
+        for name in (name for name in TRACKERS if name not in SIMULATED):
+            self.tracker.addItem(TRACKERS[name], name)
+        self.tracker.setCurrentIndex(max(0, self.tracker.findData(rig.tracker)) if rig else 0)
+        known = [f"{value:g}" for value in (*rig.screen_mm, rig.distance_mm)] if rig else [""] * 3
+        self.measures = [QLineEdit(text) for text in known]
+        self._microphone, self._lsl = QLineEdit(rig.microphone if rig else ""), QCheckBox("Offer LSL streams")
+        self._microphone.setPlaceholderText("The system's default")
+        self._lsl.setChecked(bool(rig and rig.lsl))
+        self.settings: dict[str, QLineEdit] = {}
+        self._groups = {name: self._group(name) for name in TRACKERS if name not in SIMULATED}
+        captions = ("Picture width in mm", "Picture height in mm", "Eyes to screen in mm")
+        fields = (
+            label("Measure the lit picture with a ruler: every angle depends on it.", "muted"),
+            row((field("Stimulus screen", self.monitor), 1), (field("Tracker", self.tracker), 1)),
+            row(*map(field, captions, self.measures)),
+            *self._groups.values(),
+            field("Microphone", self._microphone),
+            self._lsl,
+        )
+        super().__init__(parent, "Set up the rig", "Save", self._save, *fields)
+        self.tracker.currentIndexChanged.connect(self._show_group)
+        self._show_group()
+
+    def _group(self, tracker: str) -> QWidget:
+        stored, fields = self._rig.model_dump(mode="json")[tracker] if self._rig else {}, []
+        for name, (caption, hint) in TRACKER_SETTINGS.items():
+            if name.startswith(f"{tracker}."):
+                editor = PathField(folder=False) if name.endswith(("library", "file")) else QLineEdit()
+                self.settings[name] = line = editor.line if isinstance(editor, PathField) else editor
+                line.setText(str(stored.get(name.partition(".")[2]) or ""))
+                line.setPlaceholderText(hint)
+                fields.append(field(caption, editor))
+        return panel(row(*fields))
+
+    def _show_group(self) -> None:
+        for name, group in self._groups.items():
+            group.setVisible(name == self.tracker.currentData())
+
+    def _save(self) -> None:
+        width, height, distance = (line.text().strip().replace(",", ".") for line in self.measures)
+        changes: dict[str, Any] = {
+            "screen_px": self.monitor.currentData(),
+            "screen_index": self.monitor.currentIndex(),
+            "screen_mm": (width, height),
+            "distance_mm": distance,
+            "tracker": self.tracker.currentData(),
+            "microphone": self._microphone.text().strip() or None,
+            "lsl": self._lsl.isChecked(),
+        }
+        if tracker := self.tracker.currentData():
+            changes[tracker] = {
+                name.partition(".")[2]: int(text) if "rate" in name and text.isdecimal() else text
+                for name, line in self.settings.items()
+                if name.startswith(f"{tracker}.") and (text := line.text().strip().strip('"'))
+            }
+        try:
+            if not (width and height and distance):
+                raise UserError("Give the picture's width and height, and the distance, all in millimetres.")
+            save_rig(updated_rig(self._rig, changes))
+        except UserError as error:
+            self.complain(str(error))
+        else:
+            self.accept()
+
+
+def _check_rig(pipe: Connection) -> None:
+    from gazerig.app.rig_check import check_all
+
+    with suppress(ConnectionError):
+        for finding in check_all(None):
+            pipe.send([(TONES[finding.status], f"{finding.topic}: {finding.text}")])
+
+
+class RigCheck(Form):
+    """The check opens the stimulus window, so it has a process of its own."""
+
+    def __init__(self, parent: QWidget) -> None:
+        self._findings = Findings()
+        self._findings.setMinimumHeight(300)
+        self._found: list[tuple[str, str]] = []
+        super().__init__(parent, "Rig check", "Done", self.accept, self._findings)
+        self.banner.say("Checking the screen and the tracker…")
+        self._child = Child(_check_rig)
+        self._child.received.connect(self._add)
+        self._child.ended.connect(partial(self.banner.say, ""))
+        self.finished.connect(self._child.hang_up)
+
+    def _add(self, found: list[tuple[str, str]]) -> None:
+        self._found += found
+        self._findings.set(self._found)

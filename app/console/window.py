@@ -1,0 +1,160 @@
+"""The console's window, and the way from one page to the next."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from PyQt6.QtGui import QCloseEvent, QGuiApplication
+from PyQt6.QtWidgets import QDialog, QMainWindow, QStackedWidget, QWidget
+
+from gazerig.app.console.background import Jobs
+from gazerig.app.console.enrol_page import EnrolPage
+from gazerig.app.console.finish_page import FinishPage
+from gazerig.app.console.preferences import remember_study
+from gazerig.app.console.recording import Recording
+from gazerig.app.console.results import Analysis
+from gazerig.app.console.session_page import SessionPage
+from gazerig.app.console.study_page import StudyPage
+from gazerig.app.console.welcome_page import WelcomePage
+from gazerig.app.console.widgets import Banner, column, label, panel, row, set_tone
+from gazerig.app.presenter import RunRequest
+from gazerig.app.rig import load_rig
+from gazerig.calibration.tracker import SIMULATED
+from gazerig.experiments.store.folders import find_folder
+from gazerig.experiments.store.reader import Session
+from gazerig.experiments.study import Study, open_study
+
+STEPS = ("Study", "Enrol", "Calibrate", "Run", "Finish")
+CRASHED = "The stimulus program ended unexpectedly. What it recorded is stored."
+
+
+class Console(QMainWindow):
+    study: Study
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("gazerig")
+        self.setMinimumSize(1000, 620)
+        self.resize(1280, 720)
+        self.banner, self.jobs, self.analysis = Banner(), Jobs(self.complain), Analysis()
+        self.recording: Recording | None = None
+        self._closing = False
+        self.welcome, self.overview = WelcomePage(self.jobs), StudyPage(self.jobs, self.analysis)
+        self.enrolment, self.session = EnrolPage(), SessionPage()
+        self.finish = FinishPage(self.jobs, self.analysis)
+        self._lay_out()
+        self.welcome.chosen.connect(self.open_study)
+        self.overview.leave.connect(self.show_welcome)
+        self.overview.enrol.connect(self.enrol)
+        self.overview.review.connect(self.review)
+        self.enrolment.start.connect(self.record)
+        self.session.step_changed.connect(self._mark_step)
+        self.finish.resume.connect(self.record)
+        for page in (self.enrolment, self.finish):
+            page.leave.connect(lambda: self.open_study(self.study.folder))
+        self.show_welcome()
+
+    def _lay_out(self) -> None:
+        self.pages = QStackedWidget()
+        for page in (self.welcome, self.overview, self.enrolment, self.session, self.finish):
+            self.pages.addWidget(page)
+        self._steps = {name: label(f"{number}  {name}", "step", wrap=False) for number, name in enumerate(STEPS, 1)}
+        self._subject, self._badge = label(look="muted", wrap=False), label("SIMULATED", "badge", wrap=False)
+        self._subject.setMinimumWidth(1)
+        sides = row(label("gazerig", "brand", wrap=False), (self._subject, 1)), row(None, self._badge)
+        header = row((panel(sides[0]), 1), row(*self._steps.values(), spacing=2), (panel(sides[1]), 1))
+        header.setContentsMargins(18, 10, 18, 10)
+        body = column(self.banner, (self.pages, 1), margin=16)
+        self.setCentralWidget(panel(column(panel(header, "header"), (body, 1), spacing=0)))
+
+    def _show(self, page: QWidget, step: str, subject: str = "", *, simulated: bool = False) -> None:
+        self.pages.setCurrentWidget(page)
+        self._mark_step(step)
+        self._subject.setText(subject)
+        self._badge.setVisible(simulated)
+        self.banner.say("")
+        self.setFocus()
+
+    def _mark_step(self, step: str) -> None:
+        for name, chip in self._steps.items():
+            set_tone(chip, "current" if name == step else "")
+
+    def complain(self, problem: str) -> None:
+        self.banner.say(problem, "bad")
+
+    def show_welcome(self) -> None:
+        self._show(self.welcome, "Study")
+        self.welcome.refresh()
+
+    def open_study(self, folder: Path, message: str = "") -> None:
+        self.study = open_study(folder)
+        remember_study(self.study.folder)
+        self.analysis.follow(self.study)
+        self._show(self.overview, "Study", self.study.settings.title)
+        self.overview.show_study(self.study)
+        self.banner.say(message)
+
+    def enrol(self) -> None:
+        self.enrolment.show_study(self.study, one_screen=len(QGuiApplication.screens()) == 1)
+        self._show(self.enrolment, "Enrol", self.study.settings.title)
+
+    def review(self, folder: Path) -> None:
+        self.finish.show_session(self.study, folder)
+        simulated = Session(folder).header.source in SIMULATED
+        self._show(self.finish, "Finish", f"{self.study.settings.title} / {folder.name}", simulated=simulated)
+
+    def record(self, request: RunRequest) -> None:
+        """Nothing else may compete with the stimuli for the processor."""
+        self.analysis.cancel()
+        self.overview.stop_reading()
+        if request.resume and self.recording and self.recording.request.participant == request.participant:
+            request = replace(request, windowless=self.recording.request.windowless)
+        screens, rig = QGuiApplication.screens(), load_rig()
+        request = replace(request, screen_index=rig.screen_index if rig else len(screens) - 1)
+        others = [screen for index, screen in enumerate(screens) if index != request.screen_index]
+        if others and not request.windowless and self.screen() not in others:
+            self.showNormal()
+            self.setGeometry(others[0].availableGeometry())
+            self.showMaximized()
+        shares_screen = len(screens) == 1 and not (request.windowless or request.geometry)
+        self.recording = Recording(self, self.study, request, shares_screen=shares_screen)
+        self.recording.changed.connect(self._label_source)
+        self.recording.ended.connect(self._after_recording)
+        self.session.follow(self.recording)
+        self._show(self.session, "Calibrate", f"{self.study.settings.title} / {request.participant}")
+
+    def _label_source(self) -> None:
+        if self.recording and (connected := self.recording.live.connected):
+            self._badge.setVisible(connected.info.source in SIMULATED)
+
+    def _after_recording(self) -> None:
+        assert self.recording is not None
+        for dialog in self.session.findChildren(QDialog):
+            dialog.close()
+        request, live = self.recording.request, self.recording.live
+        if self._closing:
+            self.close()
+        elif (live.connected or request.resume) and (
+            folder := find_folder(self.study.sessions_folder, request.participant)
+        ):
+            self.review(folder)
+        else:
+            self._show(self.enrolment, "Enrol", self.study.settings.title)
+        if problem := live.ended.error if live.ended else CRASHED:
+            self.complain(problem)
+        else:
+            self.banner.say(" ".join(live.told_afterwards))
+
+    def shut_down(self, reason: str) -> None:
+        """A run is stopped first, and the window closes once its data is safe."""
+        self._closing = True
+        self.analysis.cancel()
+        self.overview.stop_reading()
+        if self.recording and self.recording.running:
+            self.recording.stop(reason)
+        else:
+            QGuiApplication.exit()
+
+    def closeEvent(self, a0: QCloseEvent | None) -> None:  # noqa: N802
+        self.shut_down("the console was closed")
+        if a0 and self.recording and self.recording.running:
+            a0.ignore()
