@@ -8,13 +8,14 @@ import numpy as np
 from gazerig.analysis.evaluation.other_viewers import OTHER_VIEWERS
 from gazerig.analysis.maps import Array
 
-BLUE, ORANGE, GREY, INK = "#0072b2", "#d55e00", "#8c939c", "#1c2430"
-SERIES = (BLUE, ORANGE, "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288")
-"""Okabe and Ito's, with indigo for their yellow, which is faint on white."""
-BRIGHT_SERIES = ("#f0e442", "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#ffffff", ORANGE, BLUE)
+BLUE, SKY, ORANGE, AMBER, GREEN, PINK = "#0072b2", "#56b4e9", "#d55e00", "#e69f00", "#009e73", "#cc79a7"
+INK, GREY, SILVER, FAINT = "#1c2430", "#8c939c", "#b9c0ca", "#e6e9ed"
+SERIES = (BLUE, ORANGE, GREEN, PINK, AMBER, SKY, "#332288", "#882255", "#999933")
+"""Okabe and Ito's, without their yellow, which is faint on white, and then three of Paul Tol's."""
+BRIGHT_SERIES = ("#f0e442", SKY, AMBER, GREEN, PINK, "#ffffff", ORANGE, BLUE)
 """For lines over photographs."""
 MARKERS = "osD^vP*X"
-"""One more than there are colours, so that no pair comes back for 56 series."""
+"""One fewer than there are colours, so that no pair comes back for 72 series."""
 CENTER = "center"
 REFERENCE_COLOURS = {CENTER: GREY, OTHER_VIEWERS: INK}
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from gazerig.analysis.evaluation.metrics import LOWER_IS_BETTER, METRICS
 from gazerig.analysis.plots.axes import chart_axes, literal
-from gazerig.analysis.plots.palette import BLUE, GREY, INK, MARKERS, ORANGE, REFERENCE_COLOURS, SERIES
+from gazerig.analysis.plots.palette import AMBER, FAINT, INK, MARKERS, REFERENCE_COLOURS, SERIES, SILVER, SKY
 from gazerig.analysis.results import Results
 from gazerig.stimuli.errors import UserError
 
@@ -45,9 +45,9 @@ def plot_scores(results: Results, metric: str = "nss", *, ax: "Axes | None" = No
     """
     rows = _some(ranked(results.tables["means"], metric), f'values of "{metric}"')
     ax = chart_axes(ax, _metric_label(metric))
-    colours = [REFERENCE_COLOURS.get(model, BLUE) for model in rows.index]
+    colours = [SILVER if model in REFERENCE_COLOURS else SKY for model in rows.index]
     ax.barh(range(len(rows)), rows["mean"], 0.66, color=colours)
-    ax.errorbar(rows["mean"], range(len(rows)), xerr=_reach(rows), fmt="none", ecolor=ORANGE, capsize=2.5)
+    ax.errorbar(rows["mean"], range(len(rows)), xerr=_reach(rows), fmt="none", ecolor=INK, elinewidth=1, capsize=2.5)
     for place, (mean, high) in enumerate(zip(rows["mean"], rows["high"], strict=True)):
         tip = np.nanmax([mean, high, 0]), place
         ax.annotate(f"{mean:.2f}", tip, (5, 0), textcoords="offset points", va="center", fontsize="small")
@@ -76,7 +76,7 @@ def plot_hit_rates(results: Results, *, ax: "Axes | None" = None) -> "Axes":
     """
     models = _some(hit_means(results, "hit_rate"), "hit rates, which need object outlines").index
     ax, bars = chart_axes(ax, "Share (%)"), {}
-    kinds = (("hit_rate", "Hit rate", BLUE), ("baseline", "Baseline", "#e69f00"), ("area", "Area", GREY))
+    kinds = (("hit_rate", "Hit rate", SKY), ("baseline", "Baseline", AMBER), ("area", "Area", SILVER))
     for shift, (measure, label, colour) in zip((-0.26, 0, 0.26), kinds, strict=True):
         rows = 100 * hit_means(results, measure).reindex(models)[["mean", "low", "high"]].astype(float)
         places, whiskers = np.arange(len(models)) + shift, {"ecolor": INK, "elinewidth": 0.8}
@@ -155,7 +155,7 @@ def _curves(ax: "Axes", results: Results, table: pd.DataFrame) -> None:
     for model in table.groupby("model")["mean"].mean().sort_values(ascending=False).index:
         rows = table[table["model"] == model]
         (lines[model],) = ax.plot(rows["x"], rows["mean"], **styles[model])
-    ax.grid(axis="y", color="#e6e9ed")
+    ax.grid(axis="y", color=FAINT)
     _legend(ax, lines)
 
 
@@ -170,5 +170,5 @@ def _by_model(ax: "Axes", models: pd.Index) -> "Axes":
     ax.set_yticks(range(len(models)), [literal(model) for model in models])
     ax.set_ylim(len(models) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
-    ax.grid(axis="x", color="#e6e9ed")
+    ax.grid(axis="x", color=FAINT)
     return ax

@@ -1,0 +1,175 @@
+"""The first half of the methods paragraph: the gaze, from what the sessions hold. What they lack is not said."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from gazerig.analysis.report.wording import counted, listed, number, span
+from gazerig.analysis.study_data import StudyData
+from gazerig.experiments.store.reader import Session
+
+EYES = {
+    "both": "The two eyes were averaged, and one eye was used while the other was lost",
+    "strict": "The two eyes were averaged, and samples without both were dropped",
+    "left": "The left eye was analysed",
+    "right": "The right eye was analysed",
+}
+SIGNALS = {("left",): "left eye", ("right",): "right eye", ("point",): "one gaze point"}
+
+
+def recording_sentences(data: StudyData) -> Iterator[str]:
+    scored = data.trials[data.trials["scored"].astype(bool)]
+    people = set(scored["participant"])
+    sessions = [session for session in data.used if session.header.participant in people]
+    if data.simulated:
+        yield "THE DATA ARE SIMULATED (by a mock tracker or a replay), and are no evidence of how people look."
+    yield from _participants(data, len(people))
+    if sessions:
+        quality = data.quality[data.quality["participant"].isin(people)]
+        yield from _stimuli(data, scored, sessions)
+        yield from _shared(map(_apparatus, sessions))
+        yield from _shared(map(_calibration, sessions))
+        yield from _accuracy(sessions, quality)
+        yield from _detection(data, sessions, quality)
+    yield from _exclusions(data, data.trials[data.trials["participant"].isin(people)] if people else data.trials)
+
+
+def _shared(phrases: Iterable[str]) -> Iterator[str]:
+    """From one phrase for each participant, or none, to a sentence for each different one."""
+    counts = Counter(phrases)
+    for phrase, count in counts.items():
+        if phrase:
+            yield f"{phrase} ({counted(count, 'participant')})." if len(counts) > 1 else f"{phrase}."
+
+
+def _were(count: int, noun: str) -> str:
+    return f"{counted(count, noun)} {'was' if count == 1 else 'were'}"
+
+
+def _participants(data: StudyData, analysed: int) -> Iterator[str]:
+    if not (dropped := len(data.used) - analysed):
+        yield f"The data of {counted(analysed, 'participant')} were analysed."
+    else:
+        quality = data.quality[data.quality["scored_trials"] == 0]
+        reasons = "; ".join(dict.fromkeys(reason.rstrip(".") or "no usable trial" for reason in quality["excluded"]))
+        yield f"Of {counted(len(data.used), 'participant')}, {dropped} could not be analysed ({reasons})."
+    if left_out := len(data.stored) - len(data.used):
+        yield f"{_were(left_out, 'further session')} stored but left out."
+
+
+def _stimuli(data: StudyData, scored: pd.DataFrame, sessions: list[Session]) -> Iterator[str]:
+    images, each = set(scored["image"]), scored.groupby("participant").size()
+    records = [record for session in sessions for record in session.trials if record.image in images]
+    sizes = {record.image_px for record in records}
+    size = " of {} × {} px".format(*sizes.pop()) if len(sizes) == 1 else ""
+    trials = f"{span(each)} trial{'s' * int(each.max() > 1)}"
+    yield f"The analysis covers {counted(len(images), 'image')}{size}, with {trials} for each participant."
+    if scored["duration_ms"].notna().all():
+        cross = ", after a fixation cross" if all(record.starts_on_cross for record in records) else ""
+        yield f"Each image was on the screen for {span(scored['duration_ms'] / 1000, 1)} s{cross}."
+    if others := sorted(set(data.trials["role"]) - {"target"}):
+        yield f"The {listed(others)} trials were not scored."
+
+
+def _apparatus(session: Session) -> str:
+    """The screen of an import or a replay may have been made up to give the stated scale, so only that is told."""
+    header, screen = session.header, session.header.screen
+    if screen is None or not session.streams:
+        scale = f", with {header.px_per_degree:.3g} image pixels to a degree" if header.px_per_degree else ""
+        return f"Fixations were imported from a table{scale}; it does not name the tracker, calibration or detector"
+    info = session.streams[0].info
+    signal = SIGNALS.get(info.signals, "both eyes") + (f", {info.rate_hz:.4g} Hz" if info.rate_hz > 0 else "")
+    scale = f"{screen.px_per_degree:.1f} px per degree"
+    if header.source in ("imported", "replay"):
+        origin = f"imported from {info.name} files" if header.source == "imported" else "replayed from a recording"
+        return f"Gaze was {origin} ({signal}), at {scale}"
+    (width_px, height_px), (width_mm, height_mm) = screen.size_px, screen.size_mm
+    device = f"was recorded with the {info.name}" if header.source == "recorded" else f'came from "{info.name}"'
+    return (
+        f"Gaze {device} ({signal} nominal). The screen had {width_px} × {height_px} px on {width_mm:.0f} × "
+        f"{height_mm:.0f} mm, and was seen from {screen.distance_mm:.0f} mm, which gives {scale}"
+    )
+
+
+def _calibration(session: Session) -> str:
+    if session.header.source == "imported":
+        return ""
+    if not (accepted := [event.data for event in session.events if event.kind == "calibration_accepted"]):
+        return "Gaze was not validated"
+    targets = [event.data.get("targets", 0) for event in session.events if event.kind == "calibration"]
+    calibrated = f"calibrated on {max(targets)} points and " if any(targets) else ""
+    limits, points = session.header.settings["calibration"], {point["index"] for point in accepted[0]["points"]}
+    return (
+        f"The tracker was {calibrated}validated on {len(points)} points; a validation passed with a mean error of at "
+        f"most {limits['max_mean_error_deg']:g}° and no point above {limits['max_point_error_deg']:g}°"
+    )
+
+
+def _accuracy(sessions: list[Session], quality: pd.DataFrame) -> Iterator[str]:
+    events = [event for session in sessions for event in session.events]
+    if failed := sum(event.kind == "calibration_accepted" and event.data.get("passed") is False for event in events):
+        yield f"{_were(failed, 'calibration')} used despite failing validation."
+    if corrected := sum(event.kind == "drift_correction" and bool(event.data.get("applied")) for event in events):
+        yield f"{_were(corrected, 'drift correction')} made during the recordings."
+    measures = [
+        ("a validation error of", quality["accuracy_deg"], 2, "°"),
+        ("a precision (RMS between samples, within fixations) of", quality["precision_deg"], 2, "°"),
+        ("a data loss of", 1 - quality["valid_fraction"], 1, "%"),
+        ("valid samples at", quality["rate_hz"], 1, " Hz"),
+    ]
+    facts = [
+        f"{name} {number(values.mean(), *form)}" + (f" (range {span(values, *form)})" if values.nunique() > 1 else "")
+        for name, values, *form in measures
+        if values.notna().any()
+    ]
+    if facts:
+        yield f"On average, the recordings had {listed(facts)}."
+
+
+def _detection(data: StudyData, sessions: list[Session], quality: pd.DataFrame) -> Iterator[str]:
+    settings = data.study.settings.detection
+    limits = (
+        f". They lasted at least {settings.min_fixation_ms:g} ms, and ended at gaps of over {settings.max_gap_ms:g} ms"
+    )
+    detectors = {
+        "adaptive": "Fixations were detected by gazerig's adaptive detector, a small convolutional network trained on "
+        f"simulated and labelled gaze (Andersson et al., 2017; Zemblys et al., 2018){limits}",
+        "ivt": f"Fixations were detected by a velocity threshold of {settings.ivt_velocity_deg_s:g}°/s over "
+        f"{settings.ivt_window_ms:g} ms (I-VT; Salvucci & Goldberg, 2000){limits}",
+        "idt": f"Fixations were detected by a dispersion threshold of {settings.idt_dispersion_deg:g}° over "
+        f"{settings.idt_window_ms:g} ms (I-DT; Salvucci & Goldberg, 2000){limits}",
+        "tracker": "Fixations were those that the tracker listed, for one eye",
+    }
+    yield from _shared(
+        EYES.get(eyes, "") if method in detectors.keys() - {"tracker"} and _is_binocular(session) else ""
+        for session, eyes, method in zip(sessions, quality["eyes"], quality["method"], strict=True)
+    )
+    yield from _shared(detectors.get(method, "") for method in quality["method"])
+    scored = data.trials[data.trials["scored"].astype(bool)]
+    if shifted := int((scored[["drift_x_px", "drift_y_px"]] != 0).any(axis=1).sum()):
+        yield (
+            f"In {counted(shifted, 'trial')}, gaze was shifted by its offset from the cross, which was at most "
+            f"{settings.max_drift_deg:g}°."
+        )
+    if data.fixations["on_cross"].any() and settings.drop_cross_fixation is not False:
+        yield "The fixation in progress as an image appeared was dropped."
+
+
+def _is_binocular(session: Session) -> bool:
+    return any({"left", "right"} <= set(stream.info.signals) for stream in session.streams)
+
+
+def _exclusions(data: StudyData, trials: pd.DataFrame) -> Iterator[str]:
+    rules, targets = data.study.settings.quality, trials[trials["role"] == "target"]
+    limits = [
+        ("valid_fraction", rules.min_valid_fraction, "gaze for under {:.0%} of the time"),
+        ("precision_deg", rules.max_precision_deg, "a precision worse than {:g}°"),
+        ("accuracy_deg", rules.max_accuracy_deg, "a validation error above {:g}°"),
+        ("cross_error_deg", rules.max_cross_error_deg, "gaze over {:g}° from the cross"),
+    ]
+    applied = [rule.format(limit) for column, limit, rule in limits if limit and targets[column].notna().any()]
+    if applied:
+        yield f"A trial was excluded if it was incomplete or had {' or '.join(applied)}."
+    excluded = int((~targets["scored"].astype(bool)).sum())
+    yield f"Of {counted(len(targets), 'trial')}, {excluded or 'none'} {'were' if excluded > 1 else 'was'} excluded."

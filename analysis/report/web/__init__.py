@@ -1,0 +1,1 @@
+"""The report's templates, styles and scripts."""

@@ -1,0 +1,68 @@
+// The gallery's pictures. Each is an SVG in image pixels that needs no style sheet, so it can be saved as it is.
+
+const { heat: HEAT, paths: PATH_COLOURS, blue: BLUE, ink: INK } = GALLERY.colours;
+const CONTOUR_SIDE_PX = 900;
+
+const svg = (tag, attributes = {}, ...children) =>
+  filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+// Lines and labels are sized in this, so that they look alike on an image of any size.
+const unitOf = ({ size }) => Math.max(...size) / 600;
+
+function drawPicture(picture, [width, height], ...layers) {
+  const size = Math.max(width, height) / 40;
+  const stamp = { x: width - size / 2, y: 1.3 * size, "font-size": size, "text-anchor": "end", "font-weight": "bold" };
+  const label = svg("text", { ...stamp, ...haloed("#ffd84d", size / 4) }, GALLERY.simulated ? "SIMULATED DATA" : "");
+  const frame = svg("svg", { width, height }, ...layers); // An inner frame clips gaze that is off the image.
+  picture.replaceChildren();
+  filled(picture, { viewBox: `0 0 ${width} ${height}`, "font-family": "Arial, Helvetica, sans-serif" }, [frame, label]);
+}
+
+const haloed = (fill, width) => ({ fill, stroke: INK, "stroke-width": width, "stroke-linejoin": "round", "paint-order": "stroke" });
+
+function raster(address, [width, height]) {
+  const image = svg("image", { width, height, preserveAspectRatio: "none" });
+  image.setAttributeNS("http://www.w3.org/1999/xlink", "xlink:href", address); // Older editors know only this form.
+  return image;
+}
+
+function marker([x, y], radius, fill, text, unit) {
+  const place = { x, y: y + 3.9 * unit, "font-size": 11 * unit, "font-weight": "bold", "text-anchor": "middle", fill: INK };
+  const disc = { cx: x, cy: y, r: radius, fill, "fill-opacity": 0.85, stroke: INK, "stroke-width": 0.8 * unit };
+  return svg("g", {}, svg("circle", disc), svg("text", place, text));
+}
+
+// A grey map, with each pixel's RGBA chosen from its level and those of its neighbours to the right and below.
+async function repainted(address, sidePx, paint) {
+  const map = new Image();
+  await new Promise((onload) => Object.assign(map, { onload, src: address }));
+  const scale = Math.max(1, sidePx / Math.max(map.width, map.height));
+  const [width, height] = [map.width, map.height].map((side) => Math.round(side * scale));
+  const context = html("canvas", { width, height }).getContext("2d", { willReadFrequently: true });
+  context.drawImage(map, 0, 0, width, height);
+  const pixels = context.getImageData(0, 0, width, height);
+  const { data } = pixels;
+  for (let at = 0; at < data.length; at += 4) {
+    const right = (at / 4 + 1) % width ? data[at + 4] : data[at];
+    data.set(paint(data[at], right, data[at + 4 * width] ?? data[at]), at);
+  }
+  context.putImageData(pixels, 0, 0);
+  return context.canvas.toDataURL();
+}
+
+const asHeat = (address) => repainted(address, 0, (level) => HEAT[level]);
+
+// At a quarter, a half and three quarters of the map's range; the higher, the whiter.
+const CONTOUR_COLOURS = [[0, 0, 0, 0], [86, 180, 233, 190], [120, 225, 255, 255], [255, 255, 255, 255]];
+const asContours = (address) =>
+  repainted(address, CONTOUR_SIDE_PX, (...levels) => {
+    const bands = levels.map((level) => level >> 6);
+    return CONTOUR_COLOURS[Math.min(...bands) < Math.max(...bands) ? Math.max(...bands) : 0];
+  });
+
+function savePicture(picture, name) {
+  const copy = picture.cloneNode(true);
+  filled(copy, { width: picture.viewBox.baseVal.width, height: picture.viewBox.baseVal.height }, []);
+  const file = new Blob([new XMLSerializer().serializeToString(copy)], { type: "image/svg+xml" });
+  html("a", { href: URL.createObjectURL(file), download: `${name}.svg` }).click();
+}
