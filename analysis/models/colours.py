@@ -11,6 +11,8 @@ _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVEL
 _XYZ = np.array([[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]])
 _LAB = np.array([[0, 116, 0, -16], [500, -500, 0, 0], [0, 200, -200, 0]], float)
 _KNEE = 6 / 29
+STRIP_ROWS = 16
+"""So that the steps in between stay in the processor's cache."""
 
 
 def unit_rgb(image: Rgb) -> Map:
@@ -19,8 +21,10 @@ def unit_rgb(image: Rgb) -> Map:
 
 def lab(image: Rgb) -> Array:
     """CIE L*a*b* of sRGB under D65. OpenCV's own conversion interpolates a table, which gives greys a false tint."""
-    xyz = cv2.transform(cv2.LUT(image, _LINEAR), _XYZ / _XYZ.sum(axis=1, keepdims=True))
-    curved = np.cbrt(xyz)
-    dark = xyz < _KNEE**3
-    curved[dark] = xyz[dark] / (3 * _KNEE**2) + 4 / 29
-    return np.asarray(cv2.transform(curved, _LAB))
+    result = np.empty(image.shape, np.float32)
+    for top in range(0, len(image), STRIP_ROWS):
+        xyz = cv2.transform(cv2.LUT(image[top : top + STRIP_ROWS], _LINEAR), _XYZ / _XYZ.sum(axis=1, keepdims=True))
+        # The cube root, continued as a line under the knee. NumPy's exp and log are vectorised, and its cbrt is not.
+        above = np.maximum(xyz, _KNEE**3)
+        result[top : top + STRIP_ROWS] = cv2.transform(np.exp(np.log(above) / 3) + (xyz - above) / (3 * _KNEE**2), _LAB)
+    return result
