@@ -7,11 +7,11 @@ import threading
 from contextlib import ExitStack, suppress
 from typing import Any
 
-from gazerig.app.trackers.eyex.library import CHECK_IT, eyex_info
+from gazerig.app.trackers.eyex.connection import CHECK_IT, EyeXConnection, eyex_info
 from gazerig.app.trackers.inbox import UNSEEN, Inbox
 from gazerig.app.trackers.tobii_frames import position_from_box, to_fractions, to_pixels
-from gazerig.calibration.samples import EYES, Samples
-from gazerig.calibration.tracker import ConnectionLostError, EyePosition, TrackerInfo
+from gazerig.calibration.samples import EYES
+from gazerig.calibration.tracker import ConnectionLostError, TrackerInfo
 from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Point, Screen
@@ -55,14 +55,13 @@ def _explain(code: int) -> str:
     return f"The EyeX does not answer (Gaze SDK error {code:{'#x' if code > 999 else 'd'}}). {CHECK_IT}"
 
 
-class GazeSdkTracker:
+class GazeSdkTracker(EyeXConnection):
     notices = ("The EyeX is read through the Gaze SDK: both eyes, calibrated by gazerig.",)
 
     def __init__(self, clock: Clock, library: c.CDLL) -> None:
-        self._clock, self._library = clock, library
+        super().__init__(clock, library)
         library.tobiigaze_create.restype = c.c_void_p
         self._handle = c.c_void_p()
-        self._undo = ExitStack()
         self._answers: queue.SimpleQueue[int] = queue.SimpleQueue()
         # The library keeps only the addresses of these, so they live as long as we do.
         self._on_sample = OnSample(self._queue_sample)
@@ -72,7 +71,6 @@ class GazeSdkTracker:
     def open(self, screen: Screen) -> TrackerInfo:
         self._screen = screen
         self._inbox = Inbox(self._clock, lambda: self._library.tobiigaze_is_connected(self._handle))
-        self._positions: dict[str, EyePosition] = {}
         self._answers = queue.SimpleQueue()
         try:
             with ExitStack() as undo:
@@ -144,20 +142,8 @@ class GazeSdkTracker:
             name: position_from_box(eye.in_box[0], eye.in_box[1], eye.position_mm[2]) for name, eye in eyes.items()
         }
 
-    def drain(self) -> Samples:
-        return self._inbox.drain()
-
     def request_time(self) -> None:
         return None
-
-    def close(self) -> Samples:
-        self._undo.close()
-        return self._inbox.take()
-
-    def eye_positions(self) -> dict[str, EyePosition]:
-        """Each is given once, since a tracker that sees nobody may send nothing."""
-        positions, self._positions = self._positions, {}
-        return positions
 
     def begin_calibration(self) -> None:
         if self._request("start", tolerated=WRONG_STATE):  # a program that crashed left it calibrating

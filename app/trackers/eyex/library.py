@@ -1,18 +1,12 @@
-"""Loading the lab's own copy of a Tobii library, and what is true of the EyeX by either route."""
+"""Loading the lab's own copy of a Tobii library."""
 
 import ctypes
 import struct
 import sys
-from collections.abc import Mapping
 from pathlib import Path
 
-from gazerig.calibration.tracker import TrackerInfo
 from gazerig.stimuli.errors import UserError
 
-RATE_HZ = 1000 / 15
-LOSS_GAP_MS = 50.0
-"""A healthy EyeX ticks every 15 ms, and skips a tick or two now and then."""
-CHECK_IT = "Check that it is in a USB 3 port, and that Tobii's own software sees it."
 NAME_IT = "Name TobiiGazeCore64.dll or tobii_stream_engine.dll with `gazerig rig --library FILE`."
 WINDOWS_MACHINE_BITS = {0x014C: 32, 0x8664: 64}
 
@@ -44,7 +38,3 @@ def _dll_bits(path: Path) -> int | None:
     except struct.error:
         return None
     return WINDOWS_MACHINE_BITS.get(machine) if signature == b"PE\0\0" else None
-
-
-def eyex_info(route: str, signals: tuple[str, ...], details: Mapping[str, str]) -> TrackerInfo:
-    return TrackerInfo(f"Tobii EyeX ({route})", "recorded", RATE_HZ, signals, LOSS_GAP_MS, details=details)

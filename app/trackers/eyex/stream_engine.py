@@ -6,12 +6,12 @@ import time
 from contextlib import ExitStack
 from typing import Any
 
-from gazerig.app.trackers.eyex.library import CHECK_IT, eyex_info
+from gazerig.app.trackers.eyex.connection import CHECK_IT, EyeXConnection, eyex_info
 from gazerig.app.trackers.inbox import UNSEEN, Inbox, bracket
 from gazerig.app.trackers.tobii_frames import position_from_mm, to_pixels
 from gazerig.calibration.clock_fit import ClockPair
-from gazerig.calibration.samples import EYES, Samples
-from gazerig.calibration.tracker import EyePosition, TrackerInfo
+from gazerig.calibration.samples import EYES
+from gazerig.calibration.tracker import TrackerInfo
 from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Screen
@@ -53,15 +53,14 @@ def _check(code: int) -> None:
         raise UserError(_explain(code))
 
 
-class StreamEngineTracker:
+class StreamEngineTracker(EyeXConnection):
     notices = (
         "The EyeX is read through Stream Engine: one combined gaze point. "
         "Calibrate each participant in Tobii's own software first; gazerig only validates.",
     )
 
     def __init__(self, clock: Clock, library: c.CDLL) -> None:
-        self._clock, self._library = clock, library
-        self._undo = ExitStack()
+        super().__init__(clock, library)
         # The library keeps only the addresses of these, so they live as long as we do.
         self._on_point, self._on_origin = OnPoint(self._queue_point), OnOrigin(self._note_origin)
 
@@ -69,7 +68,6 @@ class StreamEngineTracker:
         library, version = self._library, (c.c_int * 4)()
         # It sends no row while it sees no eyes, and reports a broken connection itself.
         self._screen, self._inbox = screen, Inbox(self._clock, is_alive=lambda: True)
-        self._positions: dict[str, EyePosition] = {}
         self._api, device, stopping = c.c_void_p(), c.c_void_p(), threading.Event()
         with ExitStack() as undo:
             _check(library.tobii_get_api_version(version))
@@ -119,9 +117,6 @@ class StreamEngineTracker:
         eyes = {name: getattr(pointer.contents, name) for name in EYES}
         self._positions = {name: position_from_mm(*eye.position_mm) for name, eye in eyes.items() if eye.valid}
 
-    def drain(self) -> Samples:
-        return self._inbox.drain()
-
     def request_time(self) -> ClockPair:
         return bracket(self._clock, self._system_clock_us)
 
@@ -130,12 +125,3 @@ class StreamEngineTracker:
         time_us = c.c_int64()
         self._library.tobii_system_clock(self._api, c.byref(time_us))
         return time_us.value
-
-    def close(self) -> Samples:
-        self._undo.close()
-        return self._inbox.take()
-
-    def eye_positions(self) -> dict[str, EyePosition]:
-        """Each is given once, since a tracker that sees nobody may send nothing."""
-        positions, self._positions = self._positions, {}
-        return positions
