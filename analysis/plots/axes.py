@@ -1,9 +1,12 @@
 """Axes to draw on. Matplotlib loads only when new ones are needed."""
 
+import textwrap
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+LABEL_CHARACTERS = 24
 
 
 def given_or_new(ax: "Axes | None") -> "Axes":
@@ -22,5 +25,5 @@ def chart_axes(ax: "Axes | None", x_label: str, y_label: str = "") -> "Axes":
 
 
 def literal(text: object) -> str:
-    """Matplotlib would take what stands between two dollar signs for a formula."""
-    return str(text).replace("$", r"\$")
+    """Short enough to leave room for the plot. Matplotlib would take text between dollar signs for a formula."""
+    return "\n".join(textwrap.wrap(str(text), LABEL_CHARACTERS, max_lines=3, placeholder="…")).replace("$", r"\$")

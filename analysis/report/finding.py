@@ -13,7 +13,7 @@ from gazerig.analysis.plots.scores import hit_means, ranked
 from gazerig.analysis.report.wording import counted, interval, listed, number, p_value
 from gazerig.analysis.results import Results
 
-ALPHA = 0.05
+ALPHA, CHANCE_AUC = 0.05, 0.5
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def _about_best(scores: pd.DataFrame, models: list[str], tests: pd.DataFrame) ->
         return Finding(f"On this one image, {top} scores highest.", [f"{lead}. One image allows no test."])
     details = [f"{lead}{_p_text(p)}."]
     if gain <= 0:
-        return Finding("No model predicts gaze better than the centre of the image does.", details)
+        return Finding("No model scores above the centre baseline.", details)
     if not p < ALPHA:
         return Finding(f"{best} scores highest, but not clearly above the centre baseline.", details)
     if len(models) == 1:
@@ -68,7 +68,7 @@ def _about_best(scores: pd.DataFrame, models: list[str], tests: pd.DataFrame) ->
             f"{best} scores highest and beats the centre baseline, but is not clearly ahead of {rivals}.", details
         )
     details.append(f"It is ahead of every other model. The next is {rival} ({facts}).")
-    return Finding(f"{best} predicts best where people looked.", details)
+    return Finding(f"By NSS, {best} is the best at predicting where people looked.", details)
 
 
 def _test(tests: pd.DataFrame, model: str, versus: str) -> tuple[float, float]:
@@ -96,7 +96,7 @@ def _other_viewers(scores: pd.DataFrame) -> Iterator[str]:
 
 def _shuffled(means: pd.DataFrame, models: list[str]) -> Iterator[str]:
     scores = ranked(means[means["model"].isin(models)], "sauc")
-    if len(scores) > 1 and scores.index[0] != models[0]:
+    if len(scores) > 1 and scores.index[0] != models[0] and scores["mean"].iloc[0] > CHANCE_AUC:
         yield (
             f"The ranking depends on the metric. On shuffled AUC, which gives no credit for favouring the centre, "
             f"{scores.index[0]} has the highest mean: {number(scores['mean'].iloc[0], 3)}, against "
@@ -110,6 +110,9 @@ def _objects(results: Results) -> Iterator[str]:
     tests = tests[tests["versus"] == BASELINE].dropna(subset="difference")
     most = max((len(results.maps.outlines(image)) for image in results.scored), default=0)
     if tests.empty or most <= truth.settings.top_objects:
+        return
+    if tests["p_holm"].notna().any() and not ((tests["p_holm"] < ALPHA) & (tests["difference"] > 0)).any():
+        yield "No model's top objects draw clearly more fixations than the same regions do on other images."
         return
     best: Any = next(tests.sort_values("difference", ascending=False, kind="stable").itertuples())
     rate, area, baseline = (

@@ -93,11 +93,11 @@ class _Gallery:
                 for each in maps.outlines(image)
             ],
             "top": [
-                {"model": row.model, "object": row.object, "value": number(row.value), "area": number(row.area, 1, "%")}
+                {"model": row.model, "object": row.object, "value": number(row.value), "area": number(row.area, 2, "%")}
                 for row in self._rows("top_objects", image)
             ],
             "measures": vars(self._measures(image)),
-            "measured": [row.object for row in self._rows("object_measures", image)],
+            "measured": [row.object for row in self._objects(image)],
             "clusters": self._clusters(image) if EXPLAINED in models else None,
         }
         script = f"receiveImage({json.dumps(data, separators=(',', ':'), allow_nan=False)});\n"
@@ -135,16 +135,19 @@ class _Gallery:
         ]
         return Table("scores", [MODEL, *METRIC_COLUMNS], rows).filled()
 
+    def _objects(self, image: str) -> list[Any]:
+        return sorted(self._rows("object_measures", image), key=lambda row: -row.fixation_count)
+
     def _measures(self, image: str) -> Table:
         table, (width_px, height_px) = self.results.tables["object_measures"], self.results.maps.truth.sizes[image]
-        rows = self._rows("object_measures", image)
+        rows = self._objects(image)
         places = {name: table.columns.get_loc(name) for name in self.results.data.conditions}
         varying = {name: at for name, at in places.items() if len({str(row[at]) for row in rows}) > 1}
         cells = [
             [
                 Cell(row.name),
                 *(Cell("" if pd.isna(row[at]) else str(row[at])) for at in varying.values()),
-                numeric(row.area_px / (width_px * height_px), 1, "%"),
+                numeric(row.area_px / (width_px * height_px), 2, "%"),
                 numeric(row.viewer_share, 0, "%"),
                 numeric(row.fixation_count),
                 numeric(row.dwell_ms, 0, " ms"),

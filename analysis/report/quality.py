@@ -131,17 +131,17 @@ def _status(person: Participant) -> Cell:
 
 def exclusion_table(exclusions: pd.DataFrame) -> Table:
     rows = [
-        [Cell(row.participant), Cell("all"), Cell(""), Cell(row.reason, style="prose")]
+        [Cell(row.participant), Cell("all"), Cell(row.reason, style="prose"), Cell("")]
         if pd.isna(row.trial)
         else [
             Cell(row.participant),
             Cell(str(row.trial), row.trial, "repeated" if row.repeat else ""),
-            Cell(row.image),
             Cell(row.reason, style="prose"),
+            Cell(row.image),
         ]
         for row in exclusions.itertuples()
     ]
-    return Table("exclusions", [Column(label) for label in ("Participant", "Trial", "Image", "Reason")], rows).filled()
+    return Table("exclusions", [Column(label) for label in ("Participant", "Trial", "Reason", "Image")], rows).filled()
 
 
 def recording_findings(session: Session) -> list[Finding]:

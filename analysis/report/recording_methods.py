@@ -77,7 +77,7 @@ def _apparatus(session: Session) -> str:
     header, screen = session.header, session.header.screen
     if screen is None or not session.streams:
         scale = f", with {header.px_per_degree:.3g} image pixels to a degree" if header.px_per_degree else ""
-        return f"Fixations were imported from a table{scale}; it does not name the tracker, calibration or detector"
+        return f"Fixations were imported from a table{scale}, and gazerig has no record of their tracker, calibration or detector"
     info = session.streams[0].info
     signal = SIGNALS.get(info.signals, "both eyes") + (f", {info.rate_hz:.4g} Hz" if info.rate_hz > 0 else "")
     scale = f"{screen.px_per_degree:.1f} px per degree"
@@ -119,12 +119,17 @@ def _accuracy(sessions: list[Session], quality: pd.DataFrame) -> Iterator[str]:
         ("valid samples at", quality["rate_hz"], 1, " Hz"),
     ]
     facts = [
-        f"{name} {number(values.mean(), *form)}" + (f" (range {span(values, *form)})" if values.nunique() > 1 else "")
-        for name, values, *form in measures
+        f"{name} {_mean_and_range(values, digits, unit)}"
+        for name, values, digits, unit in measures
         if values.notna().any()
     ]
     if facts:
         yield f"On average, the recordings had {listed(facts)}."
+
+
+def _mean_and_range(values: "pd.Series", digits: int, unit: str) -> str:
+    mean, extent = number(values.mean(), digits, unit), span(values, digits, unit)
+    return mean if mean == extent else f"{mean} (range {extent})"
 
 
 def _detection(data: StudyData, sessions: list[Session], quality: pd.DataFrame) -> Iterator[str]:
@@ -172,4 +177,4 @@ def _exclusions(data: StudyData, trials: pd.DataFrame) -> Iterator[str]:
     if applied:
         yield f"A trial was excluded if it was incomplete or had {' or '.join(applied)}."
     excluded = int((~targets["scored"].astype(bool)).sum())
-    yield f"Of {counted(len(targets), 'trial')}, {excluded or 'none'} {'were' if excluded > 1 else 'was'} excluded."
+    yield f"Of their {counted(len(targets), 'trial')}, {excluded or 'none'} {'were' if excluded > 1 else 'was'} excluded."

@@ -108,11 +108,12 @@ def test_picking_an_image_and_a_model_shows_their_map_objects_and_scores(browser
         page.get_by_text("Lines: object-kl").wait_for()
         assert page.locator("#gaze-picture image").count() == 3
     stored = csv(report, "top_objects").query("model == 'object-kl' and image == 'c.png'")
-    assert top == [f"{row.value:.2f} bits, area {row.area:.1%}" for row in stored.itertuples()]
+    assert top == [f"{row.value:.2f} bits, area {row.area:.2%}" for row in stored.itertuples()]
     assert len(top) == 5
     nss = csv(report, "scores").query("image == 'c.png' and metric == 'nss'").set_index("model")["value"]
     assert {row["Model"][0]: float(row["NSS"][0]) for row in scores} == pytest.approx(nss.to_dict(), abs=0.00501)
-    assert dwells == [f"{ms:,.0f} ms" for ms in csv(report, "object_measures").query("image == 'c.png'")["dwell_ms"]]
+    measures = csv(report, "object_measures").query("image == 'c.png'")
+    assert sorted(dwells) == sorted(f"{ms:,.0f} ms" for ms in measures["dwell_ms"])
 
 
 def places(page):

@@ -15,19 +15,21 @@ function outline(image, number, colour, width) {
 
 const allOutlines = (image) => image.outlines.map((_, number) => outline(image, number, "#fff", 0.9));
 
-// Each with its rank above its highest point, where the label hides least of a small object.
-function topOutlines(image, model) {
-  const [unit, colour, top] = [unitOf(image), PATH_COLOURS[1], topObjects(image, model)];
-  const ranks = top.map(({ object }, at) => {
-    const [x, y] = image.outlines[object].polygons.flat().reduce((a, b) => (b[1] < a[1] ? b : a), [0, Infinity]);
-    const place = [x, y - 9 * unit].map((value, axis) => Math.min(Math.max(value, 10 * unit), image.size[axis] - 10 * unit));
-    return marker(place, 8 * unit, colour, String(at + 1), unit);
-  });
-  return [...top.map(({ object }) => outline(image, object, colour, 1.8)), ...ranks.reverse()];
+// The label stands above the highest point, where it hides least of a small object.
+function labelled(image, number, colour, text) {
+  const unit = unitOf(image);
+  const [x, y] = image.outlines[number].polygons.flat().reduce((a, b) => (b[1] < a[1] ? b : a), [0, Infinity]);
+  const place = [x, y - 10 * unit].map((value, axis) => Math.min(Math.max(value, 10 * unit), image.size[axis] - 10 * unit));
+  return svg("g", {}, outline(image, number, colour, 1.8), marker(place, 8 * unit, colour, text, unit));
 }
 
+const topOutlines = (image, model) =>
+  topObjects(image, model).map(({ object }, at) => labelled(image, object, PATH_COLOURS[1], String(at + 1))).reverse();
+
+const singledOut = (image, number) => labelled(image, number, PATH_COLOURS[0], "↓");
+
 function pointsAt(node, image, number) {
-  const marks = ["gaze-picture", "model-picture"].map((id) => [id, outline(image, number, PATH_COLOURS[0], 3)]);
+  const marks = ["gaze-picture", "model-picture"].map((id) => [id, singledOut(image, number)]);
   node.onpointerenter = () => marks.forEach(([id, mark]) => byId(id).firstChild?.append(mark));
   node.onpointerleave = () => marks.forEach(([, mark]) => mark.remove());
   return node;
@@ -57,7 +59,7 @@ function showObjects(image, model) {
 function explain(image) {
   const number = Number(byId("explained-object").value);
   const { picture, colours, whole, objects } = image.clusters;
-  drawPicture(byId("clusters-picture"), image.size, raster(picture, image.size), outline(image, number, PATH_COLOURS[0], 2));
+  drawPicture(byId("clusters-picture"), image.size, raster(picture, image.size), singledOut(image, number));
   const clusters = whole.map((share, at) => ({ colour: `rgb(${colours[at]})`, shares: [objects[number][at], share] }));
   drawHistogram(clusters.sort((a, b) => b.shares[1] - a.shares[1]), [image.outlines[number].name, "whole image"]);
 }

@@ -1,0 +1,146 @@
+"""What the report says, and what it leaves in results/."""
+
+import html
+import re
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from listed_gaze import SIZE, add_boxes, add_viewer, small_study
+from scanpaths import store_table
+from studies import make_study, record, virtual_stage
+
+from gazerig.analysis import analyze, compare_models, write_results
+from gazerig.analysis.maps import fixation_map
+from gazerig.analysis.report.finding import finding
+from gazerig.analysis.report.folders import remove_report
+from gazerig.analysis.report.methods import methods_paragraphs
+from gazerig.app.trackers.mock.profiles import EYELINK
+from gazerig.calibration.operators import Command, Unattended
+from gazerig.stimuli.screen import Screen
+
+CORNER, MIDDLE = (25, 20), (80, 60)
+
+
+def words(report):
+    page = re.sub(r"<(script|style)>.*?</\1>", "", report.read_text("utf-8"), flags=re.DOTALL)
+    return " ".join(html.unescape(re.sub("<[^>]*>", " ", page)).split())
+
+
+def spot(place, sigma_px=12):
+    return lambda rgb: fixation_map([place[0]], [place[1]], SIZE, sigma_px)
+
+
+def looking_at(parent, place, images="abcdef", people=2):
+    study, random = small_study(parent, images), np.random.default_rng(0)
+    for number in range(people):
+        add_viewer(study, f"p{number}", {name: random.normal(place, 4, (5, 2)) for name in study.images})
+    return study
+
+
+@pytest.mark.parametrize(
+    ("place", "images", "models", "headline"),
+    [
+        (CORNER, "abcdef", {"near": spot(CORNER), "far": spot(MIDDLE)}, "By NSS, near is the best"),
+        (CORNER, "abcdef", {"near": spot(CORNER)}, "near predicts gaze better than the centre baseline"),
+        (CORNER, "abcdef", {"near": spot(CORNER), "twin": spot(CORNER)}, "not clearly ahead of twin"),
+        (MIDDLE, "abcdef", {"far": spot(CORNER)}, "No model scores above the centre baseline"),
+        (CORNER, "a", {"near": spot(CORNER)}, "On this one image, near scores highest"),
+        (CORNER, "ab", {}, "No model but the centre baseline was compared"),
+    ],
+)
+def test_the_finding_claims_no_more_than_the_tests_support(tmp_path, place, images, models, headline):
+    results = compare_models(looking_at(tmp_path, place, images).folder, ["center"], own_models=models, jobs=1)
+    assert headline in finding(results).headline
+
+
+def test_a_model_with_maps_of_only_some_images_does_not_win(tmp_path):
+    study = looking_at(tmp_path, CORNER)
+    (tmp_path / "some").mkdir()
+    np.save(tmp_path / "some/a.npy", spot(CORNER, 6)(None))
+    models = {"some": tmp_path / "some", "all": spot(CORNER)}
+    found = finding(compare_models(study.folder, ["center"], own_models=models, jobs=1))
+    assert found.headline.startswith("all ")
+    assert "on only 1 image, and is not ranked" in " ".join(found.details)
+
+
+def test_the_methods_state_what_was_recorded_and_set(tmp_path):
+    settings = {"calibration": {"points": 5}, "detection": {"method": "ivt", "ivt_velocity_deg_s": 45}}
+    study = make_study(tmp_path, 2, analysis={"sigma_deg": 0.8}, **settings)
+    record(study, virtual_stage(replace(EYELINK, eyes=("right",)), screen=Screen((1280, 1024), (376, 301), 650)))
+    text = " ".join(methods_paragraphs(compare_models(study.folder, ["center"], jobs=1)))
+    for fact in (
+        *("SIMULATED", "1 participant ", "2 images of 640 × 480 px", "for 3.0 s", "right eye, 500 Hz"),
+        *("1280 × 1024 px on 376 × 301 mm", "650 mm", "38.6 px per degree", "calibrated on 5 points"),
+        *("45°/s", "Salvucci", "under 75%", "σ = 0.8° (31 image px)", "gazerig 0."),
+    ):
+        assert fact in text
+    assert not re.search("averaged, and|adaptive|Harel|hit rate|from the others|nan", text)
+
+
+def test_the_methods_of_a_table_make_up_no_device_and_the_page_lists_only_cited_works(tmp_path):
+    study = small_study(tmp_path, "a")
+    store_table(study, "p1", {"a.png": [(0, None, None, 30, 40), (1, None, None, 90, 70)]})
+    text = words(analyze(study.folder, ["center"]))
+    methods, references = text.split("The data of 1 participant were analysed.")[1].split("References")
+    assert "imported from a table, with 25 image pixels to a degree" in methods
+    assert not re.search("Hz|screen|calibrated|detected|Student|SIMULATED", methods)
+    assert re.findall(r"(\w+), [A-Z]\., [^(]*\(\d{4}\)", references) == ["Ardizzone", "Kümmerer"]
+    assert not re.search(r"\b(nan|None|inf)\b", text)
+
+
+def test_without_a_usable_trial_the_page_says_so_and_gives_each_reason(tmp_path):
+    study = small_study(tmp_path, "ab")
+    add_boxes(study, {"a.png": [(0, 0, 50, 50)]})
+    add_viewer(study, "ann", {"a.png": [(5, 5)], "b.png": [(9, 9)]}, status="interrupted")
+    text = words(analyze(study.folder, ["center"]))
+    for expected in ("no image could be scored", "ann : not analysed", "ann 2 interrupted b.png", "No image has gaze"):
+        assert expected in text
+    assert not re.search(r"\b(nan|None|inf)\b", text)
+
+
+class Noting(Unattended):
+    def __init__(self):
+        self.pending = [Command("note", "has a migraine")]
+
+    def commands(self, keys):
+        pending, self.pending = self.pending, []
+        return pending
+
+
+def everything_in(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_results_hold_no_note_no_path_and_nothing_of_a_removed_session_but_keep_the_users_files(tmp_path):
+    study = make_study(tmp_path, 1, analysis={"time_windows_ms": []})
+    noted, gone = record(study, virtual_stage(operator=Noting()), "ann"), record(study, participant="zelda")
+    assert "note" in [event.kind for event in noted.events]
+    (study.sessions_folder / "broken").mkdir()
+    analyze(study.folder, ["center"])
+    assert "figures/validation-zelda-1.svg" in everything_in(study.results_folder)
+    own = {"figures/nss-edited.svg": b"mine", "report-files/todo.txt": b"mine", "paper.txt": b"mine"}
+    for name, content in own.items():
+        (study.results_folder / name).write_bytes(content)
+
+    shutil.rmtree(gone.folder)
+    analyze(study.folder, ["center"])
+    files = everything_in(study.results_folder)
+    for secret in ("zelda", "migraine", tmp_path.name):
+        assert [name for name, content in files.items() if secret.encode() in name.encode() + content] == []
+    remove_report(study.results_folder)
+    assert {name: each for name, each in everything_in(study.results_folder).items() if name[-4:] != ".csv"} == own
+
+
+def test_a_second_report_makes_again_only_what_is_damaged(tmp_path):
+    study = looking_at(tmp_path, CORNER, "ab")
+    results = compare_models(study.folder, ["center"], jobs=1)
+    write_results(results)
+    pictures = [path for path in study.results_folder.glob("*/*") if path.suffix != ".json"]
+    script = next(path for path in pictures if path.suffix == ".js")
+    before, whole = {path: path.stat().st_ino for path in pictures}, script.read_bytes()
+    script.write_bytes(whole[:100])
+    write_results(results)
+    assert script.read_bytes() == whole
+    assert {path.stem for path in pictures if path.stat().st_ino != before[path]} == {script.stem}
