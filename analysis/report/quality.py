@@ -12,7 +12,7 @@ from gazerig.analysis.report.wording import listed, number, span
 from gazerig.analysis.results import Results
 from gazerig.experiments.running.schedule import TOLERATED_LATENESS_MS
 from gazerig.experiments.store.reader import Session
-from gazerig.experiments.verdict import Finding, _calibrations, _runs, _timing
+from gazerig.experiments.verdict import Finding, recording_findings
 
 
 @dataclass(frozen=True)
@@ -142,7 +142,3 @@ def exclusion_table(exclusions: pd.DataFrame) -> Table:
         for row in exclusions.itertuples()
     ]
     return Table("exclusions", [Column(label) for label in ("Participant", "Trial", "Reason", "Image")], rows).filled()
-
-
-def recording_findings(session: Session) -> list[Finding]:
-    return [] if session.header.source == "imported" else [*_calibrations(session), *_timing(session), *_runs(session)]

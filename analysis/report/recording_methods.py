@@ -77,7 +77,7 @@ def _apparatus(session: Session) -> str:
     header, screen = session.header, session.header.screen
     if screen is None or not session.streams:
         scale = f", with {header.px_per_degree:.3g} image pixels to a degree" if header.px_per_degree else ""
-        return f"Fixations were imported from a table{scale}, and gazerig has no record of their tracker, calibration or detector"
+        return f"Fixations were imported from a table{scale}; their tracker, calibration and detector are not stored"
     info = session.streams[0].info
     signal = SIGNALS.get(info.signals, "both eyes") + (f", {info.rate_hz:.4g} Hz" if info.rate_hz > 0 else "")
     scale = f"{screen.px_per_degree:.1f} px per degree"
@@ -177,4 +177,5 @@ def _exclusions(data: StudyData, trials: pd.DataFrame) -> Iterator[str]:
     if applied:
         yield f"A trial was excluded if it was incomplete or had {' or '.join(applied)}."
     excluded = int((~targets["scored"].astype(bool)).sum())
-    yield f"Of their {counted(len(targets), 'trial')}, {excluded or 'none'} {'were' if excluded > 1 else 'was'} excluded."
+    verb = "were" if excluded > 1 else "was"
+    yield f"Of their {counted(len(targets), 'trial')}, {excluded or 'none'} {verb} excluded."

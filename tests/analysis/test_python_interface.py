@@ -37,7 +37,7 @@ def desk(tmp_path_factory):
     """A folder with the files that the examples name."""
     parent, names = tmp_path_factory.mktemp("desk"), ["cat.png", "dog.png"]
     study = make_study(parent, {"cat.png": blotches(1), "dog.png": blotches(2, (160, 120))})
-    add_boxes(study, dict.fromkeys(names, [(0, 0, 79, 59), (80, 60, 159, 119)]))
+    add_boxes(study, dict.fromkeys(names, ((0, 0, 79, 59), (80, 60, 159, 119))))
     pd.DataFrame({"image": names, "scene": ["indoor", "outdoor"]}).to_csv(study.folder / "trials.csv", index=False)
     for number in (1, 2, 3):
         record(with_settings(study.folder), virtual_stage(seed=str(number)), f"p0{number}")
@@ -122,7 +122,7 @@ def test_gaze_over_time_is_in_image_pixels_and_time_since_the_onset(study):
 
 
 def test_a_plot_of_what_is_not_there_says_what_is(two_people):
-    with pytest.raises(UserError, match='Did you mean "a.png"'):
+    with pytest.raises(UserError, match=r'Did you mean "a\.png"'):
         analysis.plot_heat_map(two_people, "A.png")
     with pytest.raises(UserError, match=r"Choose from \['ann', 'bob'\]"):
         analysis.plot_scanpath(two_people, "a.png", "cy")
