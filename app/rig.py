@@ -1,18 +1,17 @@
 """The rig: what belongs to this computer and not to a study."""
 
-import os
 from collections.abc import Mapping
 from ipaddress import IPv4Address
 from pathlib import Path
 from typing import Any, Literal
 
-from platformdirs import user_config_path
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import replacing
 from gazerig.stimuli.screen import Screen, Size
 from gazerig.stimuli.settings import Section, load_settings, parse_settings, settings_text
+from gazerig.stimuli.user_folder import config_folder
 
 STAND_IN_SCREEN = Screen((1920, 1080), (487, 274), 700)
 SET_UP = (
@@ -82,10 +81,6 @@ class Rig(Section):
     @property
     def screen(self) -> Screen:
         return Screen(self.screen_px, self.screen_mm, self.distance_mm)
-
-
-def config_folder() -> Path:
-    return Path(os.environ.get("GAZERIG_CONFIG") or user_config_path("gazerig", appauthor=False))
 
 
 def rig_path() -> Path:

@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from gazerig.app.rig import SET_UP, Rig, config_folder
+from gazerig.app.rig import SET_UP, Rig
 from gazerig.calibration.listener import Listener
 from gazerig.calibration.tracker import SIMULATED, Tracker
 from gazerig.stimuli.clock import Clock
 from gazerig.stimuli.errors import UserError, did_you_mean
 from gazerig.stimuli.screen import Screen
+from gazerig.stimuli.user_folder import config_folder
 
 ANALYTICAL_USE = (
     "Tobii requires an analytical-use licence for storing gaze from its consumer trackers, such as the EyeX, "

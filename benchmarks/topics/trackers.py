@@ -29,10 +29,8 @@ def _support(name: str) -> Any:
 def run(quick: bool) -> Iterator[Figure]:
     yield from _clock(quick)
     yield from _validation()
-    with tempfile.TemporaryDirectory() as scratch:
-        study = _support("studies").make_study(Path(scratch), 95)
-        cost = min((run_program(*GAZERIG, "check", study.folder) for _ in range(3)), key=lambda cost: cost.wall_s)
-        yield Figure("`gazerig check` of 95 images without a rig, best of 3", str(cost), "under 2 s", cost.wall_s < 2)
+    yield from _check((800, 600), "jpg")
+    yield from _check((1920, 1080), "png")
     with ThreadPoolExecutor(len(RUNS)) as pool:  # at once, which is harder on each and takes a third of the time
         yield from pool.map(lambda each: _whole_run(*each, trials=4 if quick else 95), RUNS)
 
@@ -52,6 +50,17 @@ def _validation() -> Iterator[Figure]:
     for name, difference in peer.largest_differences(peer.read_validation(SHARED)).items():
         what = f"Largest difference from ETDQualitizer in `{name}`, Tobii Pro Spectrum validation"
         yield Figure(what, f"{difference:.1e}", "under 1e-4", difference < 1e-4)
+
+
+def _check(size_px: tuple[int, int], suffix: str) -> Iterator[Figure]:
+    studies = _support("studies")
+    with tempfile.TemporaryDirectory() as scratch:
+        images = {f"{number}.{suffix}": studies.blotches(number, size_px) for number in range(95)}
+        study = studies.make_study(Path(scratch), images)
+        for which in ("first", "second"):
+            cost = run_program(*GAZERIG, "check", study.folder)
+            what = f"`gazerig check` of 95 {suffix.upper()}s of {size_px[0]}x{size_px[1]} without a rig, {which} time"
+            yield Figure(what, str(cost), "under 2 s", cost.wall_s < 2)
 
 
 @contextmanager
