@@ -41,6 +41,7 @@ class FixationTable:
         assert recording.fixation_rows is not None
         self._name, self._study, self._images, self._options = path.name, study, StudyImages(study), options
         self.notices = list(recording.notices)
+        self.names_people = bool(recording.participant or (recording.fixation_rows["participant"] != "").any())
         rows = self._with_images(recording.fixation_rows)
         rows = self._one_eye(self._with_people(rows, options.participant_for(path, recording.participant)))
         rows = self._in_image_pixels(rows, on_screen=recording.format == DATA_VIEWER)
@@ -131,9 +132,9 @@ class FixationTable:
         """Positions on the screen, or on the images before they were padded or scaled, would look plausible later."""
         fractions = fractions[np.isfinite(fractions).all(axis=1)]
         outside = ((fractions < 0) | (fractions >= 1)).any(axis=1)
-        if len(outside) >= 50 and outside.mean() > 0.3:
+        if len(fractions) >= 50 and outside.mean() > 0.3:
             fault = f"{outside.mean():.0%} of the fixations lie outside their images"
-        elif len(outside) >= 500 and (np.quantile(fractions, 0.99, axis=0) < 0.6).all():
+        elif len(fractions) >= 500 and (np.quantile(fractions, 0.99, axis=0) < 0.6).all():
             fault = "nearly all fixations lie in the top left of their images"
         else:
             return

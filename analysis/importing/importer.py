@@ -43,7 +43,8 @@ def import_files(
     progress: Progress = no_progress,
 ) -> ImportReport:
     """Every file is tried, so that one error names all that are wrong."""
-    files, problems = list(dict.fromkeys(_files(paths))), []
+    files = list(dict.fromkeys(_files(paths)))
+    problems: list[str] = []
     with ExitStack() as replaced, ExitStack() as drafts:
         batch = _Batch(study, options or ImportOptions(), drafts)
         for done, path in enumerate(files):
@@ -108,14 +109,11 @@ class _Batch:
         digest = digest_of(
             recording.participant or "", samples["time_ms"], samples["x_px"], recording.eye_events["onset_ms"]
         )
-        stored = self._stored.get(digest)
+        stored, reason = self._stored.get(digest), self._reason_to_skip(digest)
         # A second try that finds the trials takes the place of a first that found none.
-        is_retry = bool(stored and not stored.trials and len(stored.streams) == 1)
-        if not is_retry and (reason := self._reason_to_skip(digest)):
-            self.report.lines.append(f"{path.name}: skipped, {reason}.")
-            return
-        prepared = prepare(path.name, recording, self._images, self._options)
-        if is_retry and (not prepared.trials or digest in self._taken) and (reason := self._reason_to_skip(digest)):
+        is_retry = stored and not stored.trials and len(stored.streams) == 1 and digest not in self._taken
+        prepared = prepare(path.name, recording, self._images, self._options) if is_retry or not reason else None
+        if prepared is None or (reason and not prepared.trials):
             self.report.lines.append(f"{path.name}: skipped, {reason}.")
             return
         self._claim(participant, digest, path, may_join=bool(recording.participant or self._names_one_person))
@@ -129,14 +127,7 @@ class _Batch:
             raise UserError(f'{path.name} has another screen size than the rest of "{participant}". Import it apart.')
         with closing(SessionWriter(draft)) as writer:
             streams.add(prepared, writer, {"file": path.name, DIGEST: digest})
-        rate = f" at {recording.rate_hz:.0f} Hz" if len(prepared.recording.samples) > 1 else ""
-        found = (
-            f"participant {participant}, {len(prepared.recording.samples):,} samples{rate} "
-            f"({' and '.join(recording.signals).replace('point', 'one gaze point')}), "
-            f"{len(recording.fixations):,} listed fixations, {len(recording.stated_validations)} validation(s), "
-            f"{len(prepared.trials)} trial(s)"
-        )
-        self._tell(f"{path.name} ({recording.format}): {found}.", prepared.notices)
+        self._tell(f"{path.name} ({recording.format}): participant {participant}, {prepared}.", prepared.notices)
 
     @property
     def _names_one_person(self) -> bool:
@@ -145,7 +136,7 @@ class _Batch:
     def _add_table(self, path: Path, recording: Recording) -> None:
         table, skipped, new = FixationTable(path, recording, self._study, self._options), defaultdict(list), []
         for viewer in table.viewers:
-            words = "/".join([viewer.participant, *(record.image for record in viewer.trials)])
+            words = "/".join([viewer.participant * table.names_people, *(record.image for record in viewer.trials)])
             digest = digest_of(words, viewer.fixations)
             if reason := self._reason_to_skip(digest):
                 skipped[reason.split(" as ")[0]].append(viewer.participant)

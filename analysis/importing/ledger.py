@@ -17,7 +17,7 @@ WITHDRAWN = ".withdrawn"
 def digest_of(words: str, *arrays: ArrayLike) -> str:
     digest = hashlib.sha256(words.encode())
     for values in arrays:
-        digest.update(np.nan_to_num(np.asarray(values, float), nan=-1).astype(np.float32, order="C").data)
+        digest.update(np.ascontiguousarray(np.nan_to_num(np.asarray(values, float), nan=-1).round(2)).data)
     return digest.hexdigest()
 
 

@@ -36,6 +36,8 @@ class _Trial:
     start_ms: float
     end_ms: float
     """The two times are narrowed to when the tracker was recording."""
+    longest_block_ms: float
+    """When that began. A drift check often has a short block of its own before it."""
 
 
 class MessageTrials:
@@ -69,7 +71,8 @@ class MessageTrials:
             inside = blocks.clip(start, end)
             inside = inside[inside[:, 1] - inside[:, 0] > TOGETHER_MS]
             if len(inside):
-                yield _Trial(messages[first:last], float(inside[0, 0]), float(inside[-1, 1]))
+                longest = inside[np.diff(inside).argmax(), 0]
+                yield _Trial(messages[first:last], float(inside[0, 0]), float(inside[-1, 1]), float(longest))
 
     def _showings(self, trial: _Trial) -> Iterator[Showing]:
         variables = {found[1]: found[2] for _, text in trial.messages if (found := VARIABLE.match(text))}
@@ -99,7 +102,7 @@ class MessageTrials:
         """An image is often announced before recording starts or after it is gone, so a marker outranks that."""
         marks = [(t, found[0]) for t, text in trial.messages if (found := ONSET.match(text)) and t < trial.end_ms]
         for showing in own or [named]:
-            onset_ms, source = trial.start_ms, "the start of recording"
+            onset_ms, source = trial.longest_block_ms, "the start of recording"
             if marks and len(own) < 2:
                 onset_ms, source = min(marks, key=lambda mark: np.nan_to_num(abs(mark[0] - showing.onset_ms)))
             elif trial.start_ms <= showing.onset_ms < trial.end_ms - 4 * TOGETHER_MS:

@@ -38,6 +38,15 @@ class Prepared:
     trials: list[TrialRecord]
     notices: list[str]
 
+    def __str__(self) -> str:
+        recording = self.recording
+        rate = f" at {recording.rate_hz:.0f} Hz" if len(recording.samples) > 1 else ""
+        signals = " and ".join(recording.signals).replace("point", "one gaze point")
+        return (
+            f"{len(recording.samples):,} samples{rate} ({signals}), {len(recording.fixations):,} listed fixations, "
+            f"{len(recording.stated_validations)} validation(s), {len(self.trials)} trial(s)"
+        )
+
     @property
     def source(self) -> Source:
         return "mock" if self.recording.simulated else "imported"
@@ -60,13 +69,7 @@ def prepare(name: str, recording: Recording, images: StudyImages, options: Impor
         raise UserError(f"{name} has no samples and no fixations in pixels. Convert it again with gaze output.")
     screen = _screen(name, recording, options, notices)
     trials = _trials(recording, images, options, screen.size_px, notices)
-    return Prepared(
-        recording,
-        screen,
-        screen.distance_mm == NOMINAL_DISTANCE_MM and screen not in (options.geometry, recording.screen),
-        trials,
-        notices,
-    )
+    return Prepared(recording, screen, screen not in (options.geometry, recording.screen), trials, notices)
 
 
 def _screen(name: str, recording: Recording, options: ImportOptions, notices: list[str]) -> Screen:
@@ -102,8 +105,12 @@ def _trials(
     if options.trial_start or not showings:
         found = MessageTrials(recording, images, options, screen_px)
         showings, timing = found.showings, f"Images start at {_tally(found.onsets)} and end at {_tally(found.offsets)}."
+    lengths_ms = [showing.offset_ms - showing.onset_ms for showing in showings]
+    if recording.is_cut_short and len(showings) > 1 and lengths_ms[-1] < 0.9 * np.median(lengths_ms[:-1]):
+        showings[-1] = replace(showings[-1], known={"status": "interrupted"})
     names = [options.image or each.image or images.named_in(each.conditions.values()) or "" for each in showings]
-    trials, unplaced = [], 0
+    trials: list[TrialRecord] = []
+    unplaced = 0
     for showing, name in zip(showings, names, strict=True):
         if image := images.find(name):
             unplaced += not (options.image_rect or showing.rect or showing.anchor)

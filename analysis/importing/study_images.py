@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -42,8 +43,10 @@ class StudyImages:
     def record(self, trial: int, image: str, **known: Any) -> TrialRecord:
         info, study = self._study.image_info[image], self._study
         role = self._roles.get(image, "filler" if image in study.fillers else "target")
-        usual = {"status": "complete", "starts_on_cross": study.settings.starts_on_cross, "role": role}
-        return TrialRecord(trial, image, info.size_px, info.sha256, **usual | known)
+        cross = study.settings.starts_on_cross
+        return replace(
+            TrialRecord(trial, image, info.size_px, info.sha256, "complete", role, starts_on_cross=cross), **known
+        )
 
     @cached_property
     def _roles(self) -> dict[str, str]:

@@ -15,7 +15,6 @@ from gazerig.analysis.readers.recording import Hints, Recording, apparent_unit
 from gazerig.experiments.tables.unpacking import pieces
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import decode
-from gazerig.stimuli.screen import Floats
 
 MAX_LINE_BYTES = 1_000_000
 OWN_LINE = re.compile(rb"^(\*\* (CONVERTED|VERSION|TYPE)|(MSG|START|[SE]FIX [LR])[\t ]+\d)", re.MULTILINE)
@@ -60,7 +59,8 @@ class _Reader:
         self._log = EyeLinkLog(name)
         self._layout: Layout | None = None
         self._waiting: dict[Layout, list[memoryview]] = defaultdict(list)
-        self._parsed: list[dict[str, Floats]] = []
+        # These grow in place. Joining arrays at the end would take twice the memory.
+        self._columns: dict[str, bytearray] = defaultdict(bytearray)
         self._last_row = b""
 
     def take(self, lines: bytes) -> None:
@@ -112,22 +112,25 @@ class _Reader:
 
     def _parse_waiting(self) -> None:
         for layout, runs in self._waiting.items():
-            (time, *columns), damaged = parse_rows(b"".join(runs), layout)
+            columns, damaged = parse_rows(b"".join(runs), layout)
             self._log.damaged += damaged
-            values = dict(zip(layout.names, columns, strict=True))
-            for name in (name for name in values if layout.scale != 1 and not name.endswith("pupil")):
-                values[name] /= layout.scale
-            self._parsed.append(values | {"time": time})
+            before = len(self._columns["time"])
+            for name, column in zip(["time", *layout.names], columns, strict=True):
+                is_position = name.endswith(("_x", "_y"))
+                self._padded(name, before).extend((column / layout.scale if is_position else column).data)
         self._waiting.clear()
 
-    def _column(self, name: str) -> Floats:
-        parts = (part.pop(name) if name in part else np.full(len(part["time"]), np.nan) for part in self._parsed)
-        return np.concatenate([np.empty(0), *parts])
+    def _padded(self, name: str, size: int) -> bytearray:
+        """An eye is missing in the blocks that did not record it."""
+        column = self._columns[name]
+        column.extend(np.full((size - len(column)) // 8, np.nan).data)
+        return column
 
     def finish(self) -> Recording:
         log, notices = self._log, []
-        values = {name: self._column(name) for name in {name for part in self._parsed for name in part} - {"time"}}
-        time = self._column("time")
+        size = len(self._columns["time"])
+        values = {name: np.frombuffer(self._padded(name, size)) for name in self._columns}
+        time = values.pop("time")
         if not (np.all(time[1:] >= time[:-1]) and np.all(time[-1:] < 1e13)):
             order = np.argsort(time, kind="stable")[: np.count_nonzero(time < 1e13)]
             time, values = time[order], {name: column[order] for name, column in values.items()}

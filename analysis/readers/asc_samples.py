@@ -10,7 +10,7 @@ import pyarrow.csv
 
 from gazerig.stimuli.screen import Floats
 
-SAMPLE_ROW = re.compile(rb"\d+([.,]\d+)?[\t ]+(-?\d+[.,]\d|\.)[\t ]+(-?\d+[.,]\d|\.)[\t ]")
+SAMPLE_ROW = re.compile(rb"\d+([.,]\d+)?(\t *(-?[\d.,]+|NaN)\t *(-?[\d.,]+|NaN)\t|( +(-?\d+[.,]\d|\.)){2} )")
 FLAGS = re.compile(rb"[\t ]([.ICR]{3}|[.ICR]{5})(?:\s|$)")
 MISSING = [" " * pad + "." for pad in range(8)]
 
@@ -59,7 +59,7 @@ def _parse_regular(rows: bytes, width: int) -> list[Floats]:
         ),
         memory_pool=pa.system_memory_pool(),
     )
-    return [np.array(column.to_numpy()) for column in table.columns]
+    return [column.to_numpy() for column in table.columns]
 
 
 def _parse_one_by_one(rows: bytes, width: int) -> list[Floats]:
@@ -71,4 +71,4 @@ def _parse_one_by_one(rows: bytes, width: int) -> list[Floats]:
             continue
         if len(numbers) == width:
             parsed.append(numbers)
-    return list(np.array(parsed).reshape(-1, width).T)
+    return list(np.array(parsed).reshape(-1, width).T.copy())

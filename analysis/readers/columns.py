@@ -36,7 +36,7 @@ ROLES: dict[str, list[str]] = {
     "time": [
         f"{name}{IN_TIME}"
         for name in (
-            *("recordingtimestamp", "devicetimestamp", "timestamp", "time", "t", "systemtimestamp"),
+            *("recordingtimestamp.{0,4}", "devicetimestamp", "timestamp", "time", "t", "systemtimestamp"),
             "(sample|tracker|eyetracker|device|system|computer|gaze|trial|rel)(time|timestamp)|ts",
         )
     ],

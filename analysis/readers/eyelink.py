@@ -1,36 +1,28 @@
 """What EyeLink files say besides their samples, line by line as the ASC format has it."""
 
 import math
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from gazerig.analysis.readers.eyelink_messages import decoded_messages, gaze_frame, validations
 from gazerig.analysis.readers.recording import (
     LARGEST_PX,
     NOT_PIXELS,
     Recording,
-    StatedPoint,
     eye_event_table,
     sample_table,
 )
+from gazerig.calibration.samples import SIGNALS
 from gazerig.stimuli.errors import UserError
-from gazerig.stimuli.files import decode
-from gazerig.stimuli.screen import Floats, Size
+from gazerig.stimuli.screen import Floats
 
 EYE_WORDS = {b"LEFT": "left", b"RIGHT": "right", b"L": "left", b"R": "right"}
 UNITS = {b"GAZE": "px", b"HREF": "href", b"PUPIL": "camera"}
 # Each event's name, its least number of words, and the word that holds its x.
 EVENTS = {b"EFIX": ("fixation", 8, 5), b"ESACC": ("saccade", 10, 7), b"EBLINK": ("blink", 5, None)}
-NUMBER = r"(-?\d{1,9}(?:\.\d+)?)"
-COORDS = re.compile(rf"(GAZE|DISPLAY)_COORDS[\s=]+{NUMBER}[\s,]+{NUMBER}[\s,]+{NUMBER}[\s,]+{NUMBER}")
-# A number before the text is how many milliseconds earlier the thing happened.
-DELAYED = re.compile(r"(-?\d{1,6})\s+(?=[^\W\d]|!)")
-VALIDATED = re.compile(
-    rf"VALIDATE \w+ 4?POINT (\d\d?)\s+(LEFT|RIGHT)\s+at {NUMBER},{NUMBER}\s+OFFSET {NUMBER} deg\.\s+{NUMBER},{NUMBER}"
-)
 
 
 @dataclass
@@ -104,10 +96,16 @@ class EyeLinkLog:
         if not (len(time_ms) or self._events):
             raise UserError(f"{self.name} has no samples and no eye events. Convert it again with both.")
         unit = min(self.sample_units - {"px"}, default="px")
-        messages = self._messages()
+        messages = decoded_messages(self._message_times, self._message_texts, self.name)
+        frame, events = gaze_frame(messages, self.name), eye_event_table(self._events)
+        events["x_px"], events["y_px"] = frame.to_screen(events["x_px"], events["y_px"])
+        for signal in (signal for signal in SIGNALS if f"{signal}_x" in values and unit == "px" and frame.is_moved):
+            x, y = values[f"{signal}_x"], values[f"{signal}_y"]
+            x[:], y[:] = frame.to_screen(x, y)
         blocks = self._closed_blocks(np.r_[time_ms, [event[3] for event in self._events]])
         resolutions = [value for value in self.resolutions if 1 < value < 1000]
         problems = {
+            "The positions were moved from the frame in GAZE_COORDS to count from the top left.": frame.is_moved,
             NOT_PIXELS.get(unit, ""): unit != "px",
             "The fixations are not in screen pixels, so their positions are left empty.": self._event_unit != "px",
             "The file is cut short: its last block has no end. Its whole rows were read.": self.in_block,
@@ -116,15 +114,16 @@ class EyeLinkLog:
         return Recording(
             kind,
             sample_table(time_ms, values, unit),
-            eye_event_table(self._events),
+            events,
             unit,
             message_rows=messages,
             blocks=blocks,
-            stated_validations=_validations(messages),
-            screen_px=self._screen_px(messages),
+            stated_validations=validations(messages, frame),
+            screen_px=frame.size_px,
             px_per_degree=float(np.median(resolutions)) if resolutions and unit == "px" else None,
             stated_rate_hz=self.rate_hz,
             pupil_unit=self.pupil_unit,
+            is_cut_short=self.in_block,
             notices=(*notices, *(text for text, applies in problems.items() if applies)),
         )
 
@@ -135,47 +134,6 @@ class EyeLinkLog:
             (start, float(times.max(initial=start, where=times < limit)) if math.isnan(end) else end)
             for (start, end), limit in zip(self.blocks, limits, strict=False)
         )
-
-    def _messages(self) -> tuple[tuple[float, str], ...]:
-        joined = b"\n".join(self._message_texts).replace(b"\0", b"")
-        try:
-            texts = decode(joined, self.name).split("\n")
-        except UserError:  # one unreadable message must not cost the recording
-            texts = []
-        if len(texts) != len(self._message_times):
-            texts = joined.decode(errors="replace").split("\n")
-        return tuple(
-            (time_ms - int(delay[1]), text[delay.end() :]) if (delay := DELAYED.match(text)) else (time_ms, text)
-            for time_ms, text in zip(self._message_times, texts, strict=False)
-        )
-
-    def _screen_px(self, messages: tuple[tuple[float, str], ...]) -> Size | None:
-        """Gaze is in the frame of GAZE_COORDS. DISPLAY_COORDS is only what the experiment says of itself."""
-        found = [match for _, text in messages if (match := COORDS.match(text))]
-        frames = {tuple(map(float, match.groups()[1:])) for match in [m for m in found if m[1] == "GAZE"] or found[-1:]}
-        # The last pixel is usually given, but some experiments give the size. Screens have even sides.
-        sizes = {(int(right + 1) // 2 * 2, int(bottom + 1) // 2 * 2) for _, _, right, bottom in frames}
-        if len(sizes) > 1 or any(not (0 <= left <= 1 and 0 <= top <= 1) for left, top, _, _ in frames):
-            raise UserError(
-                f"{self.name} has gaze in the frame {' and '.join(map(str, sorted(frames)))}. "
-                "Only one frame that starts at the top left (0, 0) can be read. Export its samples as a table."
-            )
-        return next((size for size in sizes if min(size) > 0), None)
-
-
-def _validations(messages: tuple[tuple[float, str], ...]) -> tuple[tuple[float, list[StatedPoint]], ...]:
-    validations: list[tuple[float, list[StatedPoint]]] = []
-    seen: set[tuple[str, str]] = set()
-    for time_ms, text in messages:
-        if found := VALIDATED.match(text):
-            if not validations or (found[1], found[2]) in seen or time_ms > validations[-1][0] + 1000:
-                validations.append((time_ms, []))
-                seen.clear()
-            seen.add((found[1], found[2]))
-            x, y, error, dx, dy = map(float, found.groups()[2:])
-            point = StatedPoint(int(found[1]), found[2].lower(), (x, y), (x + dx, y + dy), error)
-            validations[-1][1].append(point)
-    return tuple(validations)
 
 
 def _eyes(words: list[bytes]) -> tuple[str, ...]:

@@ -30,6 +30,8 @@ def read_fixations(table: Table, roles: dict[str, str], hints: Hints) -> Recordi
     table = replace(table, cells=table.cells.drop(index=table.cut_row or [], errors="ignore"))
     roles = {"onset": roles["time"]} | roles if "time" in roles else roles
     x, y = (table.numbers(roles[pair + axis], LARGEST_PX) for axis in "xy")
+    x[~((np.abs(x) < LARGEST_PX) & (np.abs(y) < LARGEST_PX))] = np.nan
+    y[np.isnan(x)] = np.nan
     unit = apparent_unit({"point_x": x, "point_y": y}, maybe_fractions=not says_pixels(roles[f"{pair}x"]))
     if unit == "centered" and not hints.origin and len(x) > 10:
         raise UserError(
@@ -55,7 +57,9 @@ def read_fixations(table: Table, roles: dict[str, str], hints: Hints) -> Recordi
 
 
 def _times(table: Table, roles: dict[str, str], hints: Hints) -> tuple[dict[str, Floats], tuple[str, ...]]:
-    raw = {role: table.numbers(roles[role]) for role in ("onset", "offset", "duration") if role in roles}
+    raw: dict[str, Floats] = {
+        role: table.numbers(roles[role]) for role in ("onset", "offset", "duration") if role in roles
+    }
     raw = {role: values for role, values in raw.items() if np.isfinite(values).any()}
     units = {role: stated_time_unit(roles[role]) or hints.time_unit for role in raw}
     unsaid = [role for role, unit in units.items() if unit is None]

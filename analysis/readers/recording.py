@@ -15,6 +15,8 @@ from gazerig.experiments.store.schema import Status
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Floats, Point, Rect, Screen, Size
 
+Messages = tuple[tuple[float, str], ...]
+
 EYES = SIGNALS[:2]
 POSITIONS = [f"{signal}_{axis}" for signal in SIGNALS for axis in "xy"]
 PUPILS = [f"{eye}_pupil" for eye in EYES]
@@ -89,7 +91,7 @@ class Recording:
     eye_events: pd.DataFrame = field(default_factory=eye_event_table)
     unit: str = "px"
     """Positions in any other unit are in columns named after it, such as `right_x_href`, and leave `_px` empty."""
-    message_rows: tuple[tuple[float, str], ...] = ()
+    message_rows: Messages = ()
     showings: tuple[Showing, ...] = ()
     blocks: tuple[tuple[float, float], ...] = ()
     """When the tracker was recording, if the file says."""
@@ -103,6 +105,7 @@ class Recording:
     stated_rate_hz: float | None = None
     loss_gap_ms: float | None = None
     pupil_unit: str | None = None
+    is_cut_short: bool = False
     simulated: bool = False
     notices: tuple[str, ...] = ()
 
@@ -185,7 +188,7 @@ def to_screen(values: Mapping[str, Floats], origin: str, screen_px: Size, *, fra
 
 def sample_table(time_ms: Floats, values: Mapping[str, Floats], unit: str = "px") -> pd.DataFrame:
     """`values` has any of `POSITIONS` and `PUPILS`. Its arrays become the table's own."""
-    columns = {}
+    columns: dict[str, Floats] = {}
     for signal in (signal for signal in SIGNALS if f"{signal}_x" in values):
         x, y = values[f"{signal}_x"], values[f"{signal}_y"]
         lost = ~((np.abs(x) < LARGEST_PX) & (np.abs(y) < LARGEST_PX))

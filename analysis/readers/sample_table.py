@@ -14,6 +14,7 @@ from gazerig.analysis.readers.recording import (
     NOT_PIXELS,
     PUPILS,
     Hints,
+    Messages,
     Recording,
     apparent_unit,
     sample_table,
@@ -28,10 +29,13 @@ from gazerig.stimuli.screen import Floats, Size
 VALIDITY = ("left_valid", "right_valid", "valid")
 VALIDITY_WORDS = {"true": "1", "valid": "1", "yes": "1", "false": "0", "invalid": "0", "no": "0"}
 EYEX_LOSS_GAP_MS = 50.0
+LATEST_NS = 1e19
 
 
 def read_samples(table: Table, roles: dict[str, str], hints: Hints) -> list[Recording]:
     """One recording for each participant and recording name in the table."""
+    if "eye" in roles and not roles.keys() & {"left_x", "right_x"}:
+        table, roles = _eyes_side_by_side(table, roles)
     keys = [roles[role] for role in ("participant", "recording") if role in roles]
     if not keys:
         return [_recording(table, roles, hints)]
@@ -39,9 +43,27 @@ def read_samples(table: Table, roles: dict[str, str], hints: Hints) -> list[Reco
     return [_recording(replace(table, cells=rows), roles, hints) for _, rows in cells.groupby(keys, sort=False)]
 
 
+def _eyes_side_by_side(table: Table, roles: dict[str, str]) -> tuple[Table, dict[str, str]]:
+    """Some tables give each eye a row of its own."""
+    cells, initial = table.cells, table.cells[roles["eye"]].str[:1].str.lower()
+    if not initial.isin(["l", "r"]).all():
+        return table, roles
+    moment = [cells[roles[role]] for role in ("participant", "recording", "trial", "image", "time") if role in roles]
+    own = {
+        f"{eye}_{part}": cells[roles[part]].where(initial == eye[0]).groupby(moment).transform("first").fillna("")
+        for eye in EYES
+        for part in ("x", "y", "valid")
+        if part in roles
+    }
+    others = {role: heading for role, heading in roles.items() if role not in ("x", "y", "valid")}
+    cells = cells.drop(columns=[roles[role] for role in roles.keys() - others.keys()]).assign(**own)
+    return replace(table, cells=cells[~pd.concat(moment, axis=1).duplicated()]), others | {name: name for name in own}
+
+
 def _recording(whole: Table, roles: dict[str, str], hints: Hints) -> Recording:
     notices: list[str] = []
     time = whole.numbers(roles["time"])
+    time[np.abs(time) > LATEST_NS] = np.nan
     if "second_time" in roles and 0 < np.isnan(time).sum() < len(time):
         # Tobii's SDK has two clocks in one unit. Where the tracker's is missing, the computer's stands in.
         other = whole.numbers(roles["second_time"])
@@ -71,6 +93,7 @@ def _recording(whole: Table, roles: dict[str, str], hints: Hints) -> Recording:
         participant=whole.cells[roles["participant"]].iloc[0] if "participant" in roles else named and named[1].strip(),
         screen_px=screen_px,
         loss_gap_ms=EYEX_LOSS_GAP_MS if is_eyex else None,
+        is_cut_short=whole.cut_row in whole.cells.index,
         notices=tuple(notices),
     )
 
@@ -167,17 +190,17 @@ def _validity(table: Table, roles: dict[str, str]) -> dict[str, NDArray[np.bool_
 
 
 def _stated_screen(table: Table, roles: dict[str, str]) -> Size | None:
-    first = table.cells.iloc[0]
-    text = table.preamble
+    first = replace(table, cells=table.cells[:1])
     if {"screen_width", "screen_height"} <= roles.keys():
-        text = f"resolution {first[roles['screen_width']]}x{first[roles['screen_height']]}"
-    elif "screen" in roles:
-        text = f"resolution {first[roles['screen']]}"
+        sides = (first.numbers(roles[role])[0] for role in ("screen_width", "screen_height"))
+        text = "resolution {:.0f}x{:.0f}".format(*sides)
+    else:
+        text = f"resolution {first.cells[roles['screen']].iloc[0]}" if "screen" in roles else table.preamble
     found = re.search(r"(?i)resolution\W{1,9}([1-9]\d{2,4}) ?x ?([1-9]\d{2,4})", text)
     return (int(found[1]), int(found[2])) if found else None
 
 
-def _messages(cells: pd.DataFrame, roles: dict[str, str], time: Floats) -> tuple[tuple[float, str], ...]:
+def _messages(cells: pd.DataFrame, roles: dict[str, str], time: Floats) -> Messages:
     if "message" not in roles:
         return ()
     text = cells[roles["message"]]

@@ -46,8 +46,15 @@ def import_(
     rect = _numbers(image_rect, rf"(-?\d{{1,5}}),(-?\d{{1,5}}),{side}[x,]{side}", "--image-rect 112,84,800,600")
     options = ImportOptions(
         Hints(_mapping(column or []), (size[0], size[1]) if size else None, origin, time_unit),
-        *(px_per_degree, parse_geometry(geometry) if geometry else None, participant),
-        *(image, Rect(*rect) if rect else None, trial_start, trial_end, skip_missing_images, replace),
+        px_per_degree=px_per_degree,
+        geometry=parse_geometry(geometry) if geometry else None,
+        participant=participant,
+        image=image,
+        image_rect=Rect(*rect) if rect else None,
+        trial_start=trial_start,
+        trial_end=trial_end,
+        skip_missing_images=skip_missing_images,
+        replace=replace,
     )
     with progress_bar() as progress:
         report = import_files(open_study(folder), files, options, progress)

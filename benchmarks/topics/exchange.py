@@ -85,12 +85,13 @@ def _repeated(path: Path, copies: int, pause_ms: int) -> Path:
     """A real recording's block, again and again, later each time."""
     text = SOURCE.read_text("ascii")
     header, block = text[: text.index("\nSTART") + 1], text[text.index("\nSTART") + 1 : text.index("\nEND") + 1]
-    block += text[len(header + block) :].partition("\n")[0] + "\n"
-    first, last = (int(line.split()[1]) for line in (block, block.splitlines()[-1]))
+    first, last = int(block.split()[1]), int(block.splitlines()[-1].split()[0])
+    # The file's own END is long after its last sample, and MNE would fill that time with empty rows.
+    block += f"END\t{last + 1} \tSAMPLES\tEVENTS\tRES\t  45.90\t  46.06\n"
     with path.open("w", encoding="ascii") as file:
         file.write(header)
         for copy in range(copies):
-            file.write(_later(block, copy * ((last - first + 1) // 2 * 2 + pause_ms)))
+            file.write(_later(block, copy * (last - first + 2 + pause_ms)))
     return path
 
 

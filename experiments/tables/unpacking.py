@@ -16,7 +16,7 @@ MAX_BYTES = 8_000_000_000
 MAX_PACKING_RATIO = 100
 ALWAYS_UNPACKED_BYTES = 50_000_000
 MAX_SHEET_CELLS = 50_000_000
-PIECE_BYTES = 1 << 22
+PIECE_BYTES = 1 << 21
 
 
 def pieces(path: Path) -> Generator[bytes, None, None]:

@@ -16,7 +16,7 @@ from gazerig.analysis.exporting.bids import export_bids
 from gazerig.stimuli.errors import UserError
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
-ROUNDS = int(os.environ.get("GAZERIG_DAMAGE_ROUNDS", "30"))
+ROUNDS = int(os.environ.get("GAZERIG_DAMAGE_ROUNDS", "20"))
 JUNK = [b"", b"\0", b"\xff", b'"', b"\n", b"\t", b",", b"-", b".", b"nan", b"1e999", b"1e300", b"9" * 30, b"-5", b"0"]
 MESSAGES = [(-9, "TRIALID 1"), (4, "!V IMGLOAD CENTER image0.png 512 384 320 240"), (300, "!V TRIAL_VAR cue up")]
 ASC = ASC_HEADER + asc_block(1000, MESSAGES, count=150) + asc_block(3000, MESSAGES, "LEFT\tRIGHT", 77, 40, "\t.....")

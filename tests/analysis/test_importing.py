@@ -220,3 +220,11 @@ def test_an_image_that_the_study_has_as_a_filler_is_not_scored(tmp_path):
     blotches(9).save(study.folder / "fillers/extra.png")
     study = type(study)(study.folder, study.settings)
     assert list(table(study, tmp_path, TABLE.replace("image1", "extra")).trials["scored"]) == [True, False]
+
+
+def test_a_drift_check_is_not_the_trial_and_a_trial_that_is_cut_short_is_not_scored(study, tmp_path):
+    text = ASC_HEADER + asc_block(1000, [(-9, "TRIALID 1")], count=100) + asc_block(2000)
+    text += asc_block(5000, [(-9, "TRIALID 2")]).partition("5400\t")[0]
+    imported(study, saved(tmp_path, "p.asc", text), image="image0")
+    trials = load_study(study.folder).trials[["onset_ms", "status"]]
+    assert trials.to_numpy().tolist() == [[2000, "complete"], [5000, "interrupted"]]

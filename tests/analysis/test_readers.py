@@ -64,7 +64,7 @@ def test_an_edf_has_the_positions_that_eyelinkio_reads_on_the_trackers_own_clock
     np.testing.assert_allclose(recording.samples["right_y_px"], peer["samples"][fields.index("ypos_right")])
     assert len(recording.fixations) == len(peer["discrete"]["fixations"])
     assert recording.samples["time_ms"][0] == recording.blocks[0][0] > 900_000
-    with pytest.raises(UserError, match="cannot read|no samples"):
+    with pytest.raises(UserError, match=r"cannot read|no samples"):
         read_gaze(saved(tmp_path, "cut.edf", path.read_bytes()[:200]))
 
 
@@ -164,3 +164,16 @@ def test_another_programs_bids_is_read_with_inherited_sidecars(tmp_path):
     assert list(recording.samples.iloc[0][["time_ms", "right_x_px", "right_y_px"]]) == [7000, 10, 500]
     assert [(each.image, each.onset_ms, each.offset_ms) for each in recording.showings] == [("pics/a.png", 9000, 9500)]
     assert (recording.participant, recording.screen.distance_mm) == ("01", 600)
+
+
+def test_an_eyelink_frame_that_counts_from_the_centre_is_moved_to_the_top_left(tmp_path):
+    recording = read_gaze(saved(tmp_path, "p.asc", "MSG\t1 GAZE_COORDS -512 384 512 -384\n" + asc_block(1000)))
+    assert recording.screen_px == (1024, 768)
+    for table in (recording.samples, recording.fixations):
+        assert list(table.iloc[0][["x_px", "y_px"]]) == [812, 184]
+
+
+def test_a_row_for_each_eye_gives_one_sample(tmp_path):
+    rows = "".join(f"{time},Left,100,50\n{time},Right,120,50\n" for time in range(0, 40, 4))
+    samples = read_gaze(saved(tmp_path, "long.csv", "time_ms,eye,x,y\n" + rows)).samples
+    assert samples[["left_x_px", "right_x_px", "x_px"]].to_numpy().tolist() == [[100, 120, 110]] * 10
