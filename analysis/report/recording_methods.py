@@ -15,7 +15,7 @@ EYES = {
     "left": "The left eye was analysed",
     "right": "The right eye was analysed",
 }
-SIGNALS = {("left",): "left eye", ("right",): "right eye", ("point",): "one gaze point"}
+SIGNALS: dict[tuple[str, ...], str] = {("left",): "left eye", ("right",): "right eye", ("point",): "one gaze point"}
 
 
 def recording_sentences(data: StudyData) -> Iterator[str]:
@@ -177,5 +177,4 @@ def _exclusions(data: StudyData, trials: pd.DataFrame) -> Iterator[str]:
     if applied:
         yield f"A trial was excluded if it was incomplete or had {' or '.join(applied)}."
     excluded = int((~targets["scored"].astype(bool)).sum())
-    verb = "were" if excluded > 1 else "was"
-    yield f"Of their {counted(len(targets), 'trial')}, {excluded or 'none'} {verb} excluded."
+    yield f"{_were(excluded, 'trial')} excluded, of {len(targets):,}." if excluded else "No trial was excluded."
