@@ -45,7 +45,7 @@ def _scores(results: Results) -> Iterator[str]:
     means = results.tables["means"]
     names = [metric_name(metric) for metric in METRICS if metric in set(means["metric"])]
     yield (
-        f"Maps were scored by {listed(names)}, following the definitions of pysaliency (Kümmerer et al., 2018), and by the "
+        f"Maps were scored by {listed(names)}, following pysaliency (Kümmerer et al., 2018), and by the "
         "F-measure of maps cut at their 0.95 to 0.50 quantiles (Ardizzone et al., 2017)."
     )
     if means["n"].max() > 1:

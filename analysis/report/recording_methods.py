@@ -79,7 +79,8 @@ def _apparatus(session: Session) -> str:
         scale = f", with {header.px_per_degree:.3g} image pixels to a degree" if header.px_per_degree else ""
         return f"Fixations were imported from a table{scale}; their tracker, calibration and detector are not stored"
     info = session.streams[0].info
-    signal = SIGNALS.get(info.signals, "both eyes") + (f", {info.rate_hz:.4g} Hz" if info.rate_hz > 0 else "")
+    # An import that states no rate is stored with 1 Hz.
+    signal = SIGNALS.get(info.signals, "both eyes") + (f", {info.rate_hz:.4g} Hz" if info.rate_hz > 1 else "")
     scale = f"{screen.px_per_degree:.1f} px per degree"
     if header.source in ("imported", "replay"):
         origin = f"imported from {info.name} files" if header.source == "imported" else "replayed from a recording"
@@ -109,7 +110,7 @@ def _calibration(session: Session) -> str:
 def _accuracy(sessions: list[Session], quality: pd.DataFrame) -> Iterator[str]:
     events = [event for session in sessions for event in session.events]
     if failed := sum(event.kind == "calibration_accepted" and event.data.get("passed") is False for event in events):
-        yield f"{_were(failed, 'calibration')} used despite failing validation."
+        yield f"{_were(failed, 'calibration')} used although the validation missed the study's limits."
     if corrected := sum(event.kind == "drift_correction" and bool(event.data.get("applied")) for event in events):
         yield f"{_were(corrected, 'drift correction')} made during the recordings."
     measures = [
