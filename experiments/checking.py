@@ -12,10 +12,12 @@ from gazerig.experiments.plan import UNDO_OR_OWN_UP, current_plan, holders, list
 from gazerig.experiments.planning.overview import design_notes
 from gazerig.experiments.planning.plan_file import Plan
 from gazerig.experiments.planning.planner import Planner
+from gazerig.experiments.planning.trial_list import offered_rows
 from gazerig.experiments.planning.trials import TrialList
+from gazerig.experiments.settings.study import StudySettings
 from gazerig.experiments.store.exclusion import exclusion_reason
 from gazerig.experiments.store.reader import Session, open_sessions
-from gazerig.experiments.study import Study, open_study
+from gazerig.experiments.study import SETTINGS_FILE, Study, open_study
 from gazerig.stimuli.errors import UserError, some_of
 
 
@@ -44,7 +46,13 @@ def check_study(study: Study | Path | str) -> StudyCheck:
     with collecting():
         study = study if isinstance(study, Study) else open_study(study)
     if not isinstance(study, Study):
-        return StudyCheck(None, tuple(problems))
+        if (Path(study) / SETTINGS_FILE).is_file():
+            # The files can be checked without the settings, which saves the user a round.
+            files = Study(Path(study), StudySettings())
+            for check in (_image_notes, _outline_notes, offered_rows):
+                with collecting():
+                    list(check(files))
+        return StudyCheck(None, tuple(dict.fromkeys(problems)))
     with collecting():
         notes += _image_notes(study)
     with collecting():

@@ -44,7 +44,7 @@ def draw_contact_sheet(study: Study) -> Path:
 def _cell(path: Path, outlines: Sequence[Outline], width: int, height: int) -> Image.Image:
     cell = Image.new("RGB", (width, height), "white")
     pen = ImageDraw.Draw(cell)
-    pen.text((2, height - CAPTION_PX), f"{path.name} ({len(outlines)})" if outlines else path.name, "black")
+    pen.text((2, 6), f"{path.name} ({len(outlines)})" if outlines else path.name, "black")
     try:
         image = open_image(path)
     except UserError:
@@ -58,5 +58,5 @@ def _cell(path: Path, outlines: Sequence[Outline], width: int, height: int) -> I
         for polygon in outline.polygons:
             corners = (polygon * image.width / full_width).ravel().tolist()
             pen.line(corners + corners[:2], colour)
-    cell.paste(image, (2, 2))
+    cell.paste(image, (2, CAPTION_PX + 2))
     return cell

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from gazerig.experiments.speech import AudioWriter
 
 BLOCK_S = 0.02
+OUTPUT_S = 0.05  # with less in the buffer, a busy computer breaks the tone up
 RAMP_S = 0.005  # a tone that starts or stops at once clicks
 SILENT_FOR_S = 5.0
 
@@ -27,7 +28,7 @@ class Speaker:
     def __init__(self, sounddevice: Any) -> None:
         self._tones: deque[NDArray[np.float32]] = deque()
         self._rest = np.zeros(0, np.float32)
-        self.stream = sounddevice.OutputStream(channels=1, dtype="float32", latency="low", callback=self._fill)
+        self.stream = sounddevice.OutputStream(channels=1, dtype="float32", latency=OUTPUT_S, callback=self._fill)
 
     def beep(self, frequency_hz: float, duration_ms: float, volume: float) -> None:
         time_s = np.arange(0, duration_ms / 1000, 1 / self.stream.samplerate)

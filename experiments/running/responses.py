@@ -13,7 +13,7 @@ from gazerig.stimuli.display import KeyPress
 UNATTENDED_WAIT_MS = 2000.0
 SIMULATED_ACCURACY = 0.9
 LOOK_EVERY_MS = 30.0
-DELIVERY_MS = 100.0
+DELIVERY_MS = 150.0
 """Samples may be this late."""
 LONGEST_GAP_MS = 75.0
 RESTING_SHARE = 0.9  # single noisy samples do not break a fixation

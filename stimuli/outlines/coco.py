@@ -63,7 +63,7 @@ def coco_text(outlines: Mapping[str, Sequence[Outline]], sizes: Mapping[str, Siz
     for number, (image, own) in enumerate(outlines.items(), 1):
         width, height = sizes[image]
         images.append({"id": number, "file_name": image, "width": width, "height": height})
-        for outline in own:
+        for outline in (each for each in own if each.polygons):
             shape = (
                 _encode(outline.mask(sizes[image])) if outline.patch else [p.ravel().tolist() for p in outline.polygons]
             )

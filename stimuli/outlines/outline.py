@@ -29,11 +29,15 @@ class Outline:
 
     @classmethod
     def from_mask(cls, name: str, mask: Mask) -> "Outline":
-        pixels = np.ascontiguousarray(mask, np.uint8)
-        box = Rect(*cv2.boundingRect(pixels))
-        contours, _ = cv2.findContours(pixels, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-        polygons = tuple(np.asarray(contour[:, 0] + 0.5, float) for contour in contours)
-        return cls(name, polygons, (mask.shape[1], mask.shape[0]), (box, pixels[_area(box)].astype(bool)))
+        size_px = mask.shape[1], mask.shape[0]
+        rows, columns = np.flatnonzero(mask.any(axis=1)).tolist(), np.flatnonzero(mask.any(axis=0)).tolist()
+        if not rows:
+            return cls(name, (), size_px)
+        box = Rect(columns[0], rows[0], columns[-1] - columns[0] + 1, rows[-1] - rows[0] + 1)
+        pixels = mask[_area(box)].copy(order="C")
+        contours, _ = cv2.findContours(pixels.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+        polygons = tuple(np.add(contour[:, 0], (box.left + 0.5, box.top + 0.5)) for contour in contours)
+        return cls(name, polygons, size_px, (box, pixels))
 
     def mask(self, size_px: Size) -> Mask:
         """The object's pixels, as a (height, width) array."""

@@ -36,12 +36,15 @@ def labels(study, name, size):
     Image.fromarray(pixels).save(study.folder / "objects" / name)
 
 
-def test_problems_of_images_outlines_and_the_list_come_at_once(tmp_path):
+@pytest.mark.parametrize("setting", ["seed", "sead"])
+def test_problems_of_settings_images_outlines_and_the_list_come_at_once(tmp_path, setting):
     study = designed(tmp_path, 3)
+    (study.folder / "study.toml").write_text(f"{setting} = 2")
     (study.folder / "images/i1.png").write_bytes(b"broken")
     (study.folder / "trials.csv").write_text("image\ni0\nabsent.png\n")
     labels(study, "i0.png", (16, 12))
     found = problems(study)
+    assert ("no setting `sead`" in found) == (setting == "sead")
     assert "i1.png is damaged" in found
     assert 'row 3: image "absent.png"' in found
     assert "drawn on 16x12 pixels, but the image has 8x6" in found
@@ -135,7 +138,7 @@ def test_the_contact_sheet_shows_each_outline_where_its_object_is(tmp_path):
     labels(study, "i0.png", (632, 474))
     sheet = np.asarray(Image.open(draw_contact_sheet(open_study(study.folder))), int)
     y, x = np.nonzero(sheet[..., 0] - sheet[..., 1] > 128)
-    assert [x.min(), x.max(), y.min(), y.max()] == pytest.approx([81, 159, 61, 120], abs=2)
+    assert [x.min(), x.max(), y.min(), y.max()] == pytest.approx([81, 159, 79, 138], abs=2)
 
 
 def test_planning_late_keeps_the_lists_that_were_run_and_hides_no_change(tmp_path):

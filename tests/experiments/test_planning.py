@@ -45,7 +45,7 @@ def test_a_preset_adapts_to_few_images_and_says_how(tmp_path, fillers, roles):
     images = folder_of_dots(tmp_path / "i", 9)
     study = create_study(tmp_path / "study", "object-naming", images, fillers=extra, tell=said.append)
     assert planned(study, 1)["role"].value_counts().to_dict() == roles
-    assert "There are 9" in said[0]
+    assert "With only 9" in said[0]
     assert "filler images" in said[1]
 
 
