@@ -1,8 +1,10 @@
 """One picture of all the scored images with their outlines, to see at a glance that they belong together."""
 
 import colorsys
+import hashlib
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from PIL import Image, ImageDraw
@@ -10,7 +12,7 @@ from PIL import Image, ImageDraw
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import replacing
-from gazerig.stimuli.images import for_each_image, open_image
+from gazerig.stimuli.images import for_each_image, image_hash, open_image, reading
 from gazerig.stimuli.names import ImageNames
 from gazerig.stimuli.outlines import Outline, load_outlines
 
@@ -22,6 +24,11 @@ GOLDEN = 0.618  # steps round the colour wheel that keep neighbours apart
 def draw_contact_sheet(study: Study) -> Path:
     """Write results/contact-sheet.jpg. Outlines that do not fit their image are drawn too, to show how."""
     names = [name for name in study.images if name not in study.fillers]
+    paths, path = [study.images[name] for name in names], study.results_folder / "contact-sheet.jpg"
+    source = _fingerprint([*paths, *sorted((study.folder / "objects").glob("*.*"))])
+    with suppress(UserError), reading(path) as drawn:
+        if drawn.info.get("comment") == source:
+            return path
     try:
         known = ImageNames(study.images)
         outlines = {known.find(name): own for name, own in load_outlines(study.folder / "objects").items()}
@@ -31,14 +38,17 @@ def draw_contact_sheet(study: Study) -> Path:
     width = max(SMALLEST_CELL_PX, min(LARGEST_CELL_PX, SHEET_PX // columns))
     height = width * 3 // 4 + CAPTION_PX
     sheet = Image.new("RGB", (columns * width, max(1, math.ceil(len(names) / columns)) * height), "white")
-    paths = [study.images[name] for name in names]
-    cells, _ = for_each_image(lambda path: _cell(path, outlines.get(path.name, ()), width, height), paths)
+    cells, _ = for_each_image(lambda image: _cell(image, outlines.get(image.name, ()), width, height), paths)
     for number, cell in enumerate(cells.values()):
         sheet.paste(cell, (number % columns * width, number // columns * height))
-    path = study.results_folder / "contact-sheet.jpg"
     with replacing(path) as draft:
-        sheet.save(draft, quality=90, subsampling=0)
+        sheet.save(draft, quality=90, subsampling=0, comment=source)
     return path
+
+
+def _fingerprint(files: Sequence[Path]) -> bytes:
+    """Decoding every image takes seconds, so a sheet is drawn again only when its sources have changed."""
+    return hashlib.sha256(ascii([(file.name, image_hash(file)) for file in files]).encode()).hexdigest().encode()
 
 
 def _cell(path: Path, outlines: Sequence[Outline], width: int, height: int) -> Image.Image:

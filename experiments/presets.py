@@ -34,9 +34,7 @@ def adapted(settings: StudySettings, targets: int, fillers: int, tell: Callable[
     design, changes = settings.design, dict[str, int | None]()
     if (design.targets_per_list or 0) > targets:
         changes["targets_per_list"] = None
-        tell(
-            f"The preset gives each person {design.targets_per_list} scenes. With only {targets}, everyone sees every one."
-        )
+        tell(f"The preset gives each person {design.targets_per_list} scenes. With only {targets}, all get all.")
     practice = min(design.practice_trials, fillers // 2)
     if design.practice_trials + (design.fillers_per_list or 0) > fillers:
         changes |= {"fillers_per_list": None, "practice_trials": practice}

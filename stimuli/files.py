@@ -18,7 +18,9 @@ MOST_ODDITY = 0.4  # the default refuses short lists dense with accents; from 0.
 
 def decode(data: bytes, name: str) -> str:
     """Text in whatever encoding the file called `name` was saved in."""
-    best = from_bytes(data, cp_isolation=ENCODINGS, threshold=MOST_ODDITY).best()
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=MOST_ODDITY)
+    # Bytes that are valid UTF-8 were never meant as a code page, however well they read as one.
+    best = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if best is None:
         raise UserError(f"{name} is not a text file. Save it as UTF-8 text and try again.")
     return str(best)

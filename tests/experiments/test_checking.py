@@ -135,6 +135,8 @@ def test_a_change_after_a_rehearsal_is_only_noted(tmp_path):
 def test_the_contact_sheet_shows_each_outline_where_its_object_is(tmp_path):
     study = designed(tmp_path, 1)
     Image.new("RGB", (632, 474), "black").save(study.folder / "images/i0.png")
+    bare = draw_contact_sheet(study).stat().st_ino
+    assert draw_contact_sheet(study).stat().st_ino == bare
     labels(study, "i0.png", (632, 474))
     sheet = np.asarray(Image.open(draw_contact_sheet(open_study(study.folder))), int)
     y, x = np.nonzero(sheet[..., 0] - sheet[..., 1] > 128)
