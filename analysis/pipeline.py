@@ -71,7 +71,7 @@ def write_results(results: Results, progress: Progress | None = None) -> Path:
         progress("Writing the tables", count, len(results.tables))
         write_table(table, results.data.study.results_folder / f"{name}.csv")
     progress("Writing the report", 0, 1)
-    return write_report(results)
+    return write_report(results, progress)
 
 
 def _map_parents(own_models: Mapping[str, OwnModel]) -> list[Path]:

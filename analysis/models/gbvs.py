@@ -12,9 +12,11 @@ GRID_SIDE = 32
 SIGMA_SHARE = 0.15
 CONCENTRATION = 1.5
 BLUR = 0.02
-GAMMA = 2.2
+LEVELS = np.array([0, 40, 60, 80, 100, 120, 145, 170, 195, 220, 255]) / 255
+LIGHT = np.array([0.008, 0.015, 0.036, 0.083, 0.151, 0.251, 0.409, 0.559, 0.677, 0.782, 1])
+"""What the monitor that the toolbox assumes emits at these levels. A gamma of 2.2 in its place costs 0.03 of NSS."""
 CONES = np.array([[18.32535, 44.60077, 7.46216], [4.09544, 28.20135, 6.66066], [0.02114, 0.10325, 1.05258]])
-"""The L, M and S excitations by each primary of the monitor that the toolbox assumes."""
+"""The L, M and S excitations by each primary of that monitor."""
 ADAPTED = np.array([34.918539, 19.314797, 0.585611])
 """The same of its grey."""
 
@@ -24,7 +26,7 @@ def _dkl(planes: list[Array]) -> list[Array]:
     long, medium, short = ADAPTED
     axes = np.array([[1, 1, 0], [medium, -long, 0], [-1, -1, (long + medium) / short]]) @ CONES
     axes /= np.abs(axes).sum(axis=1, keepdims=True)
-    return list(cv2.split(cv2.transform(cv2.merge(planes) ** np.float32(GAMMA), axes)))
+    return list(cv2.split(cv2.transform(np.interp(cv2.merge(planes), LEVELS, LIGHT).astype(np.float32), axes)))
 
 
 def equilibria(features: Array) -> Array:
@@ -57,4 +59,4 @@ def _gbvs(stimulus: Stimulus) -> Map:
     return finished((equilibria(np.array(features)) ** CONCENTRATION).sum(axis=0), BLUR)
 
 
-GBVS = Model(_gbvs, "1", draw)
+GBVS = Model(_gbvs, "2", draw)

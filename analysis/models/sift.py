@@ -9,6 +9,7 @@ import numpy as np
 
 from gazerig.analysis.maps import Array
 from gazerig.analysis.models.colours import lab, unit_rgb
+from gazerig.analysis.models.keypoints import sift_keypoints
 from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
 from gazerig.stimuli.ground import object_on_ground
@@ -19,10 +20,6 @@ Channels = Callable[[Rgb], Sequence[tuple[Array, float]]]
 
 LEAST_SPAN = 0.1
 """A channel is stretched as if it spanned at least this share of its range, so that noise stays small."""
-PLAIN_LEVELS = 4
-"""Of 255. Differences this small are far under SIFT's contrast threshold."""
-ALIGNMENT_PX = 64
-"""A crop that starts on a multiple of this is sampled, octave by octave, at the same pixels as the whole image."""
 
 
 def window_for(width: float, height: float) -> int:
@@ -60,7 +57,9 @@ def _lab(image: Rgb) -> Sequence[tuple[Array, float]]:
 
 def _keypoints(channels: Channels, stimulus: Stimulus) -> Array:
     """Rows of channel, y and x: each location once, however many orientations it has."""
-    found = [(number, *at) for number, each in enumerate(channels(stimulus.image)) for at in _detect(_stretch(*each))]
+    found = [
+        (number, *at) for number, each in enumerate(channels(stimulus.image)) for at in sift_keypoints(_stretch(*each))
+    ]
     return np.array(found, np.int32).reshape(-1, 3)
 
 
@@ -68,20 +67,6 @@ def _stretch(channel: Array, full_span: float) -> Array:
     low, high, _, _ = cv2.minMaxLoc(channel)
     gain = 255 / max(high - low, LEAST_SPAN * full_span)
     return np.asarray(cv2.convertScaleAbs(channel, alpha=gain, beta=-low * gain))
-
-
-def _detect(levels: Array) -> list[tuple[int, int]]:
-    """A plain ground has no keypoints, so only what differs from it is searched, with a margin for coarse scales."""
-    ground = int(levels[0, 0])
-    left, top, width, height = cv2.boundingRect(
-        cv2.bitwise_not(cv2.inRange(levels, np.array(ground - PLAIN_LEVELS), np.array(ground + PLAIN_LEVELS)))
-    )
-    if not width:
-        return []
-    margin = max(ALIGNMENT_PX // 2, max(width, height) // 5)
-    x, y = (max(0, (start - margin) // ALIGNMENT_PX * ALIGNMENT_PX) for start in (left, top))
-    crop = np.ascontiguousarray(levels[y : top + height + margin, x : left + width + margin])
-    return sorted({(y + round(each.pt[1]), x + round(each.pt[0])) for each in cv2.SIFT.create().detect(crop)})
 
 
 def _draw(keypoints: Array, stimulus: Stimulus, *, object_sized: bool) -> Array:
@@ -103,6 +88,6 @@ def _density(marks: Array, window: int) -> Array:
     return np.asarray(cv2.blur(unusual, (window // 2, window // 2)) / max(unusual.max(), np.float32(1)))
 
 
-SIFT_GRAY = Model(partial(_keypoints, _gray), "1", partial(_draw, object_sized=False))
-SIFT_HSV = Model(partial(_keypoints, _hsv), "1", partial(_draw, object_sized=True), settings=("window_px",))
-SIFT_LAB = Model(partial(_keypoints, _lab), "1", partial(_draw, object_sized=True), settings=("window_px",))
+SIFT_GRAY = Model(partial(_keypoints, _gray), "2", partial(_draw, object_sized=False))
+SIFT_HSV = Model(partial(_keypoints, _hsv), "2", partial(_draw, object_sized=True), settings=("window_px",))
+SIFT_LAB = Model(partial(_keypoints, _lab), "2", partial(_draw, object_sized=True), settings=("window_px",))

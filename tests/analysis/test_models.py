@@ -53,6 +53,14 @@ def test_skipping_the_plain_ground_does_not_change_a_sift_map(scene, model):
     assert not saliency[:, :300].any()
 
 
+def test_the_few_coarse_keypoints_of_a_plain_shape_survive_skipping_the_ground():
+    image = cv2.rectangle(np.full((540, 960, 3), 255, np.uint8), (350, 200), (560, 320), (20, 30, 200), -1)
+    assert (
+        correlation(saliency_map(image, "sift-lab", window_px=32), literal_models.sift_map(image, "sift-lab", 32))
+        >= 0.99
+    )
+
+
 def test_sift_gray_takes_its_window_from_the_image_even_when_one_is_given(scene):
     assert np.array_equal(saliency_map(scene, "sift-gray", window_px=8), saliency_map(scene, "sift-gray"))
 
@@ -107,10 +115,14 @@ def test_the_closed_form_of_gbvs_is_where_the_random_walk_settles():
 
 @pytest.mark.parametrize("model", ["itti", "gbvs"])
 def test_maps_match_those_of_harels_toolbox(shared, scenes, model):
+    looks, gaps = pd.read_csv(shared / "data/edinburgh/fixations.csv").query("index > 0").groupby("image"), []
     for path in scenes[3::14]:
         with Image.open(shared / "data/edinburgh/reference-maps" / model / f"{path.stem}.png") as reference:
             theirs = np.asarray(reference.convert("F").resize((800, 600), Image.Resampling.BICUBIC))
-        assert correlation(saliency_map(path, model), theirs) >= 0.95
+        ours, own = saliency_map(path, model), looks.get_group(path.name)
+        assert correlation(ours, theirs) >= 0.99
+        gaps.append(np.subtract(*(score_map(each, own["x"], own["y"], sigma_px=25)["nss"] for each in (ours, theirs))))
+    assert np.mean(gaps) >= -0.02
 
 
 def display(kind):
