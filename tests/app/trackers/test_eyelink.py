@@ -22,12 +22,17 @@ from gazerig.stimuli.display import KeyPress
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.scenes import Pixels
 
-pylink = pytest.importorskip("pylink")
 SETTINGS = CalibrationSettings(**QUICK)
 
 
 @pytest.fixture
-def connect(monkeypatch):
+def pylink():
+    """Not at the top of the file, where it would skip in the Python 3.10 run that leaves these tests out."""
+    return pytest.importorskip("pylink")
+
+
+@pytest.fixture
+def connect(pylink, monkeypatch):
     from fake_eyelink import FakeEyeLink
 
     def make(version=3, operator=None, opened=True, **settings):
@@ -67,7 +72,7 @@ def test_nothing_is_dialled_without_an_address(connect):
         connect(address=None)
 
 
-def test_the_trackers_own_events_are_kept(connect):
+def test_the_trackers_own_events_are_kept(connect, pylink):
     host, stage = connect()
     host.send_event(pylink.ENDFIX, 1, 100, 300, average=(10, 20), end=(11, 21))
     host.send_event(pylink.ENDSACC, 0, 300, 340, average=(0, 0), end=(500, 600))
@@ -90,7 +95,7 @@ def test_a_link_that_goes_silent_is_lost_but_a_long_calibration_is_not(connect):
         stage.wait(1000)
 
 
-def test_the_camera_image_is_shown_and_keys_reach_the_host(connect):
+def test_the_camera_image_is_shown_and_keys_reach_the_host(connect, pylink):
     host, stage = connect(operator=KeyboardOperator())
     stage.display.script = [KeyPress("up", 500), KeyPress("escape", 700)]
     log = Log(stage)
@@ -140,7 +145,7 @@ def test_the_edf_has_data_viewers_messages_and_a_cut_transfer_can_be_repeated(co
     assert (session.folder / "../../images/image0.png").is_file()
 
 
-def test_the_display_runs_inside_the_real_pylinks_dummy_mode():
+def test_the_display_runs_inside_the_real_pylinks_dummy_mode(pylink):
     from gazerig.app.trackers.eyelink.set_up import run_calibration, set_up_camera
 
     stage = virtual_stage(operator=KeyboardOperator(), keys=[KeyPress("space", 1000), KeyPress("escape", 3000)])
@@ -153,7 +158,7 @@ def test_the_display_runs_inside_the_real_pylinks_dummy_mode():
     link.close()
 
 
-def test_cross_hairs_are_scaled_to_the_camera_image():
+def test_cross_hairs_are_scaled_to_the_camera_image(pylink):
     from gazerig.app.trackers.eyelink.display import HostDisplay
 
     display = HostDisplay(lambda _: [], lambda: None)
