@@ -114,8 +114,8 @@ def _changes(study: Study, session: Session, lists: Mapping[int, TrialList]) -> 
             False,
         )
         return
-    changes = design_changes(study, session)
-    if not changes and header.list_number in lists and lists[header.list_number] != list_as_run(session):
+    changes, had = design_changes(study, session), list_as_run(session)
+    if not changes and lists.get(had.number, had) != had:
         changes = ["the trials, their conditions or their order are different"]
     for change in changes:
         remedy = f"{UNDO_OR_OWN_UP}." if real else "These sessions are simulated: delete them from sessions/."

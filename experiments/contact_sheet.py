@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import replacing
-from gazerig.stimuli.images import for_each_image, image_hash, open_image, reading
+from gazerig.stimuli.images import for_each_image, image_hash, list_images, open_image, reading
 from gazerig.stimuli.names import ImageNames
 from gazerig.stimuli.outlines import Outline, load_outlines
 
@@ -23,21 +23,21 @@ GOLDEN = 0.618  # steps round the colour wheel that keep neighbours apart
 
 def draw_contact_sheet(study: Study) -> Path:
     """Write results/contact-sheet.jpg. Outlines that do not fit their image are drawn too, to show how."""
-    names = [name for name in study.images if name not in study.fillers]
-    paths, path = [study.images[name] for name in names], study.results_folder / "contact-sheet.jpg"
+    folder, path = study.folder / "images", study.results_folder / "contact-sheet.jpg"
+    paths = list_images(folder) if folder.is_dir() else []
     source = _fingerprint([*paths, *sorted((study.folder / "objects").glob("*.*"))])
     with suppress(UserError), reading(path) as drawn:
         if drawn.info.get("comment") == source:
             return path
     try:
-        known = ImageNames(study.images)
+        known = ImageNames(image.name for image in paths)
         outlines = {known.find(name): own for name, own in load_outlines(study.folder / "objects").items()}
     except UserError:  # there are none, or `check_study` names the cause
         outlines = {}
-    columns = max(1, math.ceil(math.sqrt(len(names))))
+    columns = max(1, math.ceil(math.sqrt(len(paths))))
     width = max(SMALLEST_CELL_PX, min(LARGEST_CELL_PX, SHEET_PX // columns))
     height = width * 3 // 4 + CAPTION_PX
-    sheet = Image.new("RGB", (columns * width, max(1, math.ceil(len(names) / columns)) * height), "white")
+    sheet = Image.new("RGB", (columns * width, max(1, math.ceil(len(paths) / columns)) * height), "white")
     cells, _ = for_each_image(lambda image: _cell(image, outlines.get(image.name, ()), width, height), paths)
     for number, cell in enumerate(cells.values()):
         sheet.paste(cell, (number % columns * width, number // columns * height))

@@ -13,6 +13,12 @@ from gazerig.stimuli.errors import UserError, did_you_mean
 from gazerig.stimuli.files import read_text
 
 Loaded = TypeVar("Loaded", bound="Section")
+PLAINER = {
+    "dict_type": "Write it as {name = value}",
+    "tuple_type": "It takes a list, like [1, 2]; a table that can repeat has double brackets, like [[phase]]",
+    "float_parsing": "Write a number, without quotes or a unit",
+    "int_parsing": "Write a whole number, without quotes or a unit",
+}
 
 
 class Section(BaseModel):
@@ -43,7 +49,8 @@ def load_settings(model: type[Loaded], path: Path) -> Loaded:
     try:
         data = tomlkit.parse(read_text(path)).unwrap()
     except TOMLKitError as error:
-        raise UserError(f"{path.name}: {error}. Write `name = value`, with text in quotes.") from error
+        rules = "Write `name = value`, each name and [table] once, with text in quotes and any \\ in it doubled."
+        raise UserError(f"{path.name}: {error}. {rules}") from error
     return parse_settings(model, data, path.name)
 
 
@@ -57,7 +64,8 @@ def tables(model: type[Section], name: str = "") -> Iterator[tuple[str, type[Sec
 
 def _explain(problem: Any, model: type[Section]) -> str:
     name = ".".join(str(part + 1) if isinstance(part, int) else part for part in problem["loc"])
-    rule = problem["msg"].removeprefix("Value error, ").rstrip(".")
+    rule = problem["msg"].removeprefix("Value error, ").rstrip(".").replace(" after validation", "")
+    rule = PLAINER.get(problem["type"], rule.replace("Tuple", "The list"))
     if problem["type"] == "extra_forbidden":
         homes = [table for table, section in tables(model) if problem["loc"][-1] in section.model_fields]
         places = " or ".join(f"under [{home}]" if home else "at the top, above the first [table]" for home in homes)

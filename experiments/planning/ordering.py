@@ -93,9 +93,10 @@ class _Search:
         reach = 2.0
         while not self._fill(rng):
             if self._steps_left < 0:
+                spread = " with the fillers spread evenly" * (1 in self._slots)
                 limits = ", ".join(f"{name} = {limit}" for name, limit in self._limits.items())
                 raise UserError(
-                    f"{self._where}: no order was found that keeps all of `max_run` at once ({limits}). "
+                    f"{self._where}: no order was found that keeps all of `max_run` at once ({limits}){spread}. "
                     "Raise or remove one of these limits."
                 )
             reach = reach * 1.1 if reach < 2 * len(self._slots) else 2.0

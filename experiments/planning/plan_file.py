@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from gazerig.experiments.planning.conditions import value_faults
-from gazerig.experiments.planning.trials import ROLES, PlannedTrial, TrialList
+from gazerig.experiments.planning.conditions import name_fault, value_faults
+from gazerig.experiments.planning.trials import BLOCK_NAME, ROLES, VERSION, PlannedTrial, TrialList
 from gazerig.experiments.spreadsheets import plain_name, read_table, write_table
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError, refuse
@@ -82,6 +82,8 @@ def verify_plan(study: Study, plan: Plan) -> None:
         if role not in ROLES:
             faults.append((number, f'the role "{role}" must be one of {", ".join(ROLES)}.'))
     for name in plan.conditions:
+        if name not in (BLOCK_NAME, VERSION) and (fault := name_fault(name, study.settings)):
+            faults.append((1, f'the column "{name}" {fault}'))
         for number, value in table[name].drop_duplicates().items():
             faults += [(number, fault) for fault in value_faults({name: value}, study.settings)]
     for number in table.index[table.duplicated(["list", "trial"])]:

@@ -77,8 +77,6 @@ class Planner:
                 yield from (f"{where}: {fault}" for level in levels for fault in value_faults({name: level}, settings))
                 known.add(name)
         yield from unknown_columns(settings, known)
-        if design.blocks > 1 and self._blocks != [""]:
-            yield "study.toml: `design.blocks` is set, and the trial list has a `block` column too. Set it to 1."
         if design.block_order != "listed" and len(self._blocks) < 2:
             yield "study.toml: `design.block_order` needs a `block` column in the trial list. Add one."
         names = self._blocks if self._blocks != [""] else [str(block + 1) for block in range(min(design.blocks, 999))]
@@ -136,7 +134,7 @@ class Planner:
     def _arrange(self, number: int, turn: int, rows: list[Row], group: Mapping[str, str]) -> TrialList:
         rng = self._rng(number)
         blocks = self._ordered(self._into_blocks(rows, turn, rng), rng, number)
-        if (parts := self._design.blocks) > 1:
+        if (parts := self._design.blocks) > 1 and self._blocks == [""]:
             cuts = [len(rows) * part // parts for part in range(parts + 1)]
             blocks = [blocks[0][start:end] for start, end in itertools.pairwise(cuts)]
         shared = {**group, VERSION: str(self._settings.version)} if self._settings.version > 1 else group

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from gazerig.experiments.planning.conditions import name_fault, value_faults
@@ -42,7 +43,10 @@ def offered_rows(study: Study) -> list[Row]:
 
 
 def _read(path: Path, study: Study) -> list[Row]:
-    table = read_table(path, lambda names: not names.isdisjoint(IMAGE_HEADINGS), 'a column called "image"')
+    table = _table(path, 1)
+    if len(table.cells.columns) == 1:  # this may have been a title, such as "Images", above the real header
+        with suppress(UserError):
+            table = _table(path, 2)
     if len(table.cells) > MAX_TRIALS:
         raise UserError(f"{path.name} has {len(table.cells):,} rows, and the most is {MAX_TRIALS:,}. Shorten it.")
     image_heading, role_heading = table.find(IMAGE_HEADINGS), table.find(["role"])
@@ -73,6 +77,13 @@ def _read(path: Path, study: Study) -> list[Row]:
             problems.append(f"{path.name}, row {number} has no block, though other rows do. Fill it in.")
     refuse(problems)
     return rows
+
+
+def _table(path: Path, least_columns: int) -> Table:
+    def is_header(names: set[str]) -> bool:
+        return len(names - {""}) >= least_columns and not names.isdisjoint(IMAGE_HEADINGS)
+
+    return read_table(path, is_header, 'a column called "image"')
 
 
 def _values(table: Table, heading: str) -> list[str]:

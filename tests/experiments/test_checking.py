@@ -82,8 +82,9 @@ def test_a_plan_that_the_design_has_left_behind_is_not_run(tmp_path):
 
 def test_a_plan_edited_into_nonsense_is_refused_by_row(tmp_path):
     study = designed(tmp_path, 2)
-    (study.folder / "plan.csv").write_text("list,trial,image,role\n1,1,i0.png,target\n1,1,gone.png,main\n")
+    (study.folder / "plan.csv").write_text("list,trial,image,role,status\n1,1,i0.png,target,\n1,1,x.png,main,\n")
     assert problems(study).count("plan.csv, row 3") == 3
+    assert '"status" is also a column of the results' in problems(study)
 
 
 @pytest.mark.parametrize("with_plan", [False, True])

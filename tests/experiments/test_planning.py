@@ -178,7 +178,7 @@ def test_block_order_is_not_confounded_with_a_counterbalanced_condition(tmp_path
 
 
 def test_blocks_come_as_listed_unless_they_are_shuffled(tmp_path):
-    study = designed(tmp_path, 6, 0, {"block": lambda n: "cab"[n % 3]})
+    study = designed(tmp_path, 6, 0, {"block": lambda n: "cab"[n % 3]}, design={"blocks": 2})
     assert set(block_orders(planned(study, 8))) == {"cab"}
     assert len(set(block_orders(planned(with_settings(study.folder, design={"block_order": "shuffled"}), 8)))) > 2
 

@@ -21,7 +21,7 @@ def plan_from(parent, data, name="trials.csv"):
         GERMAN.encode("cp1252"),
         GERMAN.encode("utf-8-sig"),
         CLEAN.replace(",", "\t").encode("utf-16"),
-        ("My study;;;;\r\n;;;;\r\n" + GERMAN.replace("\r\n", "\r\n;;;;\r\n")).encode(),
+        ("Images;;;;\r\n;;;;\r\n" + GERMAN.replace("\r\n", "\r\n;;;;\r\n")).encode(),
         CLEAN.replace("image,item", "IMAGE,Item")
         .replace("image_ms", "Image (ms)")
         .replace("i1.png", "I1.PNG")

@@ -32,6 +32,8 @@ def test_every_wrong_setting_is_reported_at_once(study):
         ({"phase": [{"kind": "blank"}]}, "exactly one phase"),
         ({"design": {"block_order": "balance"}}, 'Did you mean "balanced"'),
         ({"design": {"max_runs": {}}}, 'Did you mean "max_run"'),
+        ({"phase": {"kind": "image"}}, "double brackets"),
+        ({"design": {"max_run": 1}}, "as {name = value}"),
         ({"breaks": {"farewell": "Bye"}}, "belongs at the top"),
         ({"photodiode": "top-left"}, r"belongs under \[display\]"),
     ],
