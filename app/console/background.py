@@ -27,7 +27,11 @@ class Jobs(QObject):
     def run(
         self, work: Callable[[], Any], then: Callable[[Any], object], failed: Callable[[str], object] | None = None
     ) -> None:
-        self._pool.submit(work).add_done_callback(lambda job: self._finished.emit((job, then, failed or self._failed)))
+        def report(job: Future[Any]) -> None:
+            with suppress(RuntimeError):  # the console has closed meanwhile
+                self._finished.emit((job, then, failed or self._failed))
+
+        self._pool.submit(work).add_done_callback(report)
 
     def _deliver(self, result: tuple[Future[Any], Callable[[Any], object], Callable[[str], object]]) -> None:
         job, then, failed = result

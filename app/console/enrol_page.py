@@ -1,9 +1,9 @@
 """Enrolling a participant. No name is asked for."""
 
 from PyQt6.QtCore import pyqtSignal
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QPlainTextEdit, QWidget
+from PyQt6.QtWidgets import QCheckBox, QLineEdit, QPlainTextEdit, QWidget
 
-from gazerig.app.console.widgets import Banner, Findings, button, card, column, field, label, panel, row
+from gazerig.app.console.widgets import Banner, Findings, Picker, button, card, column, field, label, panel, row
 from gazerig.app.presenter import RunRequest, check_new_id
 from gazerig.app.rig import load_rig
 from gazerig.app.trackers.choice import TRACKERS, is_simulated
@@ -31,7 +31,7 @@ class EnrolPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.participant, self.tracker, self.eyewear = QLineEdit(), QComboBox(), QComboBox()
+        self.participant, self.tracker, self.eyewear = QLineEdit(), Picker(), Picker()
         self.consent, self.notes = QCheckBox("The participant has given informed consent"), QPlainTextEdit()
         self.eyewear.addItems(["None", "Glasses", "Contact lenses"])
         self.notes.setPlaceholderText("Anything that may matter for the data. No names.")

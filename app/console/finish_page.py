@@ -25,7 +25,7 @@ from gazerig.experiments.verdict import Verdict, judge_session
 
 ADVICE = {
     "keep": "The data is good. The participant can go.",
-    "redo": "The session is not finished. Resume it while the participant is here.",
+    "redo": "Trials are missing. Resume while the participant is here: it starts with a calibration.",
     "exclude": "Too little of the data is usable. Exclude the session, and its list goes to the next participant.",
 }
 
@@ -37,6 +37,7 @@ class TrialBars(Canvas):
         super().__init__()
         self.verdict: Verdict | None = None
         self.least_valid = 0.0
+        self.setMinimumHeight(70)
 
     def paint(self, painter: QPainter) -> None:
         if self.verdict is None or not self.verdict.planned:
@@ -63,7 +64,8 @@ class TrialBars(Canvas):
 class FinishPage(QWidget):
     resume = pyqtSignal(RunRequest)
     leave = pyqtSignal()
-    judged = pyqtSignal()
+    judged = pyqtSignal(str)
+    """The source of the session that is now shown."""
 
     def __init__(self, jobs: Jobs, analysis: Analysis) -> None:
         super().__init__()
@@ -78,16 +80,13 @@ class FinishPage(QWidget):
         self.repeat, self._resume = QCheckBox("Show interrupted trials again"), button("Resume", self._go_on, "primary")
         self.repeat.toggled.connect(self._offer_resume)
         self._back_up = button("Back up", self._copy)
-        self._resuming = card(
-            "Go on", self.repeat, row((label("It starts with a calibration.", "muted"), 1), self._resume)
-        )
+        self._resuming = panel(row(self.repeat, self._resume, spacing=16))
         main = column(
-            card("", column(self.outcome, self._advice, spacing=2), row(*self._tiles)),
+            card("", row((self.outcome, 1), self._resuming), self._advice, row(*self._tiles)),
             (card("Reasons", self._findings), 3),
             (card("Valid gaze in each trial", self._bars), 2),
         )
         side = column(
-            self._resuming,
             card("Your decision", row(*self._decisions.values(), spacing=8), self._decided),
             card("Backup", self.backed_up, row(self._back_up, button("Choose folder…", self._choose), None)),
             ResultsCard(analysis),
@@ -136,7 +135,7 @@ class FinishPage(QWidget):
         self._bars.update()
         self._show_decision(session)
         self._offer_resume()
-        self.judged.emit()
+        self.judged.emit(session.header.source)
 
     def _show_decision(self, session: Session) -> None:
         decision = session.decision

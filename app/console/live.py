@@ -108,8 +108,10 @@ class LiveSession:
         return self.trial is None and any(isinstance(element, Text) for element in self.shown.scene.elements)
 
     def status(self) -> str:
-        if self.posed.question:
-            return " ".join(self.posed.question.text.split())
+        if question := self.posed.question:
+            # A calibration's figures are in its plots.
+            text = question.text.partition(":")[0] if question.topic == "calibration" else question.text
+            return " ".join(text.split())
         if self.connected is None:
             return "Starting…"
         if "run_end" in self.latest:

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PyQt6.QtWidgets import QComboBox, QLineEdit, QWidget
+from PyQt6.QtWidgets import QLineEdit, QWidget
 
 from gazerig.app.console.background import Jobs
 from gazerig.app.console.dialogs import Form, PathField
-from gazerig.app.console.widgets import field, row
+from gazerig.app.console.widgets import Picker, field, row
 from gazerig.experiments.creation import create_study
 from gazerig.experiments.presets import PRESETS
 
@@ -15,7 +15,7 @@ from gazerig.experiments.presets import PRESETS
 class NewStudy(Form):
     def __init__(self, parent: QWidget, jobs: Jobs, made: Callable[[Path, str], object]) -> None:
         self._jobs, self._made = jobs, made
-        self.name, self.preset = QLineEdit("my-study"), QComboBox()
+        self.name, self.preset = QLineEdit("my-study"), Picker()
         for preset in PRESETS:
             self.preset.addItem(preset.replace("-", " ").capitalize(), preset)
         self.images = PathField(hint="They are copied into the study")

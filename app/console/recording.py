@@ -6,7 +6,7 @@ from PyQt6.QtWidgets import QWidget
 
 from gazerig.app.console.background import Child
 from gazerig.app.console.live import LiveSession
-from gazerig.app.link import Reply, serve
+from gazerig.app.link import Connected, Reply, serve
 from gazerig.app.presenter import RunRequest
 from gazerig.calibration.operators import Answer, Command
 from gazerig.experiments.study import Study
@@ -18,6 +18,8 @@ KEY_NAMES = {"esc": "escape", "enter": "num_enter", ",": "comma", ".": "period",
 
 class Recording(QObject):
     changed = pyqtSignal()
+    connected = pyqtSignal(str)
+    """The source of the gaze."""
     ended = pyqtSignal()
 
     def __init__(self, window: QWidget, study: Study, request: RunRequest, *, shares_screen: bool) -> None:
@@ -59,6 +61,8 @@ class Recording(QObject):
     def _receive(self, messages: list[object]) -> None:
         for message in messages:
             self.live.receive(message)
+            if isinstance(message, Connected):
+                self.connected.emit(message.info.source)
         self.changed.emit()
 
     def _kill_if_hung(self) -> None:

@@ -6,11 +6,11 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from PyQt6.QtGui import QGuiApplication
-from PyQt6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QWidget
+from PyQt6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gazerig.app.console.background import Child
 from gazerig.app.console.dialogs import Form, PathField
-from gazerig.app.console.widgets import Findings, button, card, column, field, label, panel, row, set_tone
+from gazerig.app.console.widgets import Findings, Picker, button, card, column, field, label, panel, row, set_tone
 from gazerig.app.rig import Rig, load_rig, save_rig, updated_rig
 from gazerig.app.trackers.choice import TRACKERS
 from gazerig.calibration.tracker import SIMULATED
@@ -57,7 +57,7 @@ class RigCard(QWidget):
 
 class RigForm(Form):
     def __init__(self, parent: QWidget, rig: Rig | None) -> None:
-        self._rig, self.monitor, self.tracker = rig, QComboBox(), QComboBox()
+        self._rig, self.monitor, self.tracker = rig, Picker(), Picker()
         for number, screen in enumerate(QGuiApplication.screens(), 1):
             size = screen.size() * screen.devicePixelRatio()
             self.monitor.addItem(f"Screen {number}: {size.width()}×{size.height()}", (size.width(), size.height()))

@@ -33,6 +33,8 @@ from gazerig.calibration.operators import Answer, Choice, Command
 
 FIGURES_EVERY_MS = 125
 GAZE_EVERY_S = 0.02
+LABELS = {"redo": "Redo marked points", "best": "Back to the best"}
+"""For choices that work differently with a mouse, or need a shorter name."""
 
 
 class SessionPage(QWidget):
@@ -112,7 +114,7 @@ class SessionPage(QWidget):
             choices = [choice for choice in question.choices if choice.name != "stop"]
             for position, choice in enumerate(choices):
                 choose = partial(self._choose, live.posed.number, choice)
-                buttons.append(_key_safe(choice.label, choose, "" if position else "primary"))
+                buttons.append(_key_safe(LABELS.get(choice.name, choice.label), choose, "" if position else "primary"))
             if question.topic == "calibration":
                 self.calibration.show_detail(question.detail)
         elif live.reading:

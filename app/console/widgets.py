@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
-from PyQt6.QtCore import Qt
+from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QHeaderView,
@@ -110,6 +112,18 @@ def card(heading: str, *items: Item, width: int = 0) -> QFrame:
 
 def field(name: str, part: Part) -> QBoxLayout:
     return column(label(name, "muted"), part, spacing=4)
+
+
+class Picker(QComboBox):
+    """A style sheet takes a combo box's arrow away, so it is drawn here."""
+
+    def paintEvent(self, e: QPaintEvent | None) -> None:  # noqa: N802
+        super().paintEvent(e)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QPen(colour("muted"), 1.6))
+            painter.translate(self.width() - 18, self.height() / 2)
+            painter.drawPolyline(QPolygonF([QPointF(-4, -2), QPointF(0, 2), QPointF(4, -2)]))
 
 
 class Tile(QWidget):

@@ -20,7 +20,6 @@ from gazerig.app.presenter import RunRequest
 from gazerig.app.rig import load_rig
 from gazerig.calibration.tracker import SIMULATED
 from gazerig.experiments.store.folders import find_folder
-from gazerig.experiments.store.reader import Session
 from gazerig.experiments.study import Study, open_study
 
 STEPS = ("Study", "Enrol", "Calibrate", "Run", "Finish")
@@ -48,6 +47,7 @@ class Console(QMainWindow):
         self.overview.review.connect(self.review)
         self.enrolment.start.connect(self.record)
         self.session.step_changed.connect(self._mark_step)
+        self.finish.judged.connect(self._label_source)
         self.finish.resume.connect(self.record)
         for page in (self.enrolment, self.finish):
             page.leave.connect(lambda: self.open_study(self.study.folder))
@@ -66,11 +66,11 @@ class Console(QMainWindow):
         body = column(self.banner, (self.pages, 1), margin=16)
         self.setCentralWidget(panel(column(panel(header, "header"), (body, 1), spacing=0)))
 
-    def _show(self, page: QWidget, step: str, subject: str = "", *, simulated: bool = False) -> None:
+    def _show(self, page: QWidget, step: str, subject: str = "") -> None:
         self.pages.setCurrentWidget(page)
         self._mark_step(step)
         self._subject.setText(subject)
-        self._badge.setVisible(simulated)
+        self._badge.hide()
         self.banner.say("")
         self.setFocus()
 
@@ -99,8 +99,7 @@ class Console(QMainWindow):
 
     def review(self, folder: Path) -> None:
         self.finish.show_session(self.study, folder)
-        simulated = Session(folder).header.source in SIMULATED
-        self._show(self.finish, "Finish", f"{self.study.settings.title} / {folder.name}", simulated=simulated)
+        self._show(self.finish, "Finish", f"{self.study.settings.title} / {folder.name}")
 
     def record(self, request: RunRequest) -> None:
         """Nothing else may compete with the stimuli for the processor."""
@@ -117,14 +116,13 @@ class Console(QMainWindow):
             self.showMaximized()
         shares_screen = len(screens) == 1 and not (request.windowless or request.geometry)
         self.recording = Recording(self, self.study, request, shares_screen=shares_screen)
-        self.recording.changed.connect(self._label_source)
+        self.recording.connected.connect(self._label_source)
         self.recording.ended.connect(self._after_recording)
         self.session.follow(self.recording)
         self._show(self.session, "Calibrate", f"{self.study.settings.title} / {request.participant}")
 
-    def _label_source(self) -> None:
-        if self.recording and (connected := self.recording.live.connected):
-            self._badge.setVisible(connected.info.source in SIMULATED)
+    def _label_source(self, source: str) -> None:
+        self._badge.setVisible(source in SIMULATED)
 
     def _after_recording(self) -> None:
         assert self.recording is not None

@@ -7,8 +7,11 @@ from pathlib import Path
 
 from gazerig.app.demo.drawing import draw_stimuli
 from gazerig.app.simulation import simulate
+from gazerig.calibration.settings import CalibrationSettings
 from gazerig.experiments.creation import create_study
-from gazerig.experiments.study import Study
+from gazerig.experiments.settings.study import DisplaySettings
+from gazerig.experiments.study import SETTINGS_FILE, Study, open_study
+from gazerig.stimuli.settings import settings_text
 
 COHORT = 12
 
@@ -19,7 +22,11 @@ def make_demo_study(folder: Path | None) -> Study:
         folder = next(path for path in names if not path.exists())
     with tempfile.TemporaryDirectory() as scratch:
         outlines = draw_stimuli(Path(scratch))
-        return create_study(folder, "free-viewing", Path(scratch), outlines)
+        study = create_study(folder, "free-viewing", Path(scratch), outlines)
+    # Five points and a picture that fills the screen make the live session short, and easy to follow.
+    changes = {"calibration": CalibrationSettings(points=5), "display": DisplaySettings(enlarge=True)}
+    (folder / SETTINGS_FILE).write_text(settings_text(study.settings.model_copy(update=changes)), "utf-8")
+    return open_study(folder)
 
 
 def simulate_cohort(study: Study, progress: Callable[[str, int, int], None]) -> None:

@@ -1,0 +1,101 @@
+"""The console and the presenter as real processes."""
+
+import os
+import signal
+import struct
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from programs import gazerig, refused, wait_for
+from studies import make_study
+from Xlib import display
+from Xlib.protocol import rq
+
+from gazerig.experiments.store.reader import Session
+
+ROOT = Path(__file__).parents[2]
+
+
+class SetMonitor(rq.Request):
+    """RandR's request, which python-xlib has but cannot pack."""
+
+    _request = rq.Struct(rq.Card8("opcode"), rq.Opcode(43), rq.RequestLength(), rq.Binary("monitor"))
+
+
+@pytest.fixture
+def two_monitors(xvfb):
+    """The X server split into a monitor for the console and a small one for the stimuli, with a window manager."""
+    server = display.Display()
+    root = server.screen().root
+    outputs = root.xrandr_get_screen_resources().outputs
+    for name, x, width, height, own in (("console", 0, 1000, 800, outputs), ("stimuli", 1000, 280, 210, [])):
+        fields = root.id, server.get_atom(name), not x, False, len(own), x, 0, width, height, width // 4, height // 4
+        monitor = struct.pack(f"=IIBBHhhHHII{len(own)}I", *fields, *own)
+        SetMonitor(display=server.display, opcode=server.display.get_extension_major("RANDR"), monitor=monitor)
+    server.sync()
+    with subprocess.Popen(["openbox"], stderr=subprocess.DEVNULL) as manager:
+        wait_for(lambda: root.get_full_property(server.get_atom("_NET_SUPPORTING_WM_CHECK"), 0))
+        yield
+        manager.terminate()
+    server.close()
+
+
+def test_an_operator_goes_from_enrolment_to_verdict(tmp_path, two_monitors):
+    phase = [{"kind": "image", "duration_ms": 600_000, "keys": ["f", "j"], "ends_on_key": True}, {"kind": "blank"}]
+    failing = {"points": 5, "settle_ms": 300, "measure_ms": 100, "max_mean_error_deg": 0.0001}
+    study = make_study(tmp_path, phase=phase, calibration=failing, farewell="")
+    command = [sys.executable, ROOT / "tests/support/operator_day.py", study.folder, tmp_path]
+    subprocess.run(command, check=True, timeout=600)
+
+    session = Session(study.sessions_folder / "sim01")
+    assert session.header.details == {"consent": True, "eyewear": "glasses", "notes": "<b>tired</b>"}
+    assert session.header.screen.size_px == (280, 210)
+    assert [trial.status for trial in session.trials] == ["complete", "skipped", "complete"]
+    stored = [(event.kind, *event.data.values()) for event in session.events]
+    assert [event.data["key"] for event in session.events if event.kind == "response"] == ["f", "j"]
+    assert ("answer", "calibration", "accept", "best we can do") in stored
+    assert ("note", "door slammed") in stored
+    (copy,) = tmp_path.glob("study-backup/*/sim01")
+    assert Session(copy).decision.reason == "a pilot"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+def test_a_frozen_console_holds_up_nothing_and_sigterm_ends_both_processes(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(ROOT)
+    monkeypatch.chdir(ROOT)
+    from benchmarks.operating import Operated, timed_study
+
+    study = timed_study(tmp_path, 300, (64, 48), 250, 150)
+    operated = Operated(study.folder, (320, 240), None)
+    try:
+        operated.wait_for("started")
+        operated.console.suspend()
+        # Longer than a pipe's buffer lasts at 500 Hz.
+        wait_for(lambda: len(Session(study.sessions_folder / "p01").trials) > 25)
+    finally:
+        operated.console.resume()
+        os.kill(operated.console.pid, signal.SIGTERM)
+        assert operated.finish(60)
+    assert not psutil.pid_exists(operated.presenter.pid)
+    assert "SIGTERM" in Session(study.sessions_folder / "p01").events[-1].data["reason"]
+
+
+def test_killed_sessions_open_lose_no_trial_and_resume_to_the_end():
+    command = [sys.executable, "-m", "benchmarks", "faults", "--quick"]
+    rows = subprocess.check_output(command, text=True, cwd=ROOT, timeout=600).splitlines()
+    assert sum(row.endswith("| 0 | 0 | met |") for row in rows) == 4, rows
+    # The benchmark's own limit is for a quiet machine.
+    assert float(rows[-1].split("|")[2].removesuffix("ms ")) < 2000
+
+
+def test_the_demo_runs_the_console_to_its_report_with_nobody_there(tmp_path, xvfb):
+    assert "Report:" in gazerig("demo", "--out", tmp_path / "demo")
+    assert {trial.status for trial in Session(tmp_path / "demo/sessions/live").trials} == {"complete"}
+    assert (tmp_path / "demo/results/report.html").exists()
+
+
+def test_without_a_display_the_console_says_so():
+    assert "No display is available for the console" in refused()

@@ -1,0 +1,102 @@
+"""The console's pages, without a screen."""
+
+import time
+
+import numpy as np
+import pytest
+from consoles import click, dialog, find_button, reads, shown_text, until
+from PyQt6.QtWidgets import QApplication
+from studies import record
+
+from gazerig.app.console.live import LiveSession
+from gazerig.app.console.theme import apply_theme
+from gazerig.app.console.window import Console
+from gazerig.app.link import Connected, Gaze
+from gazerig.app.rig import STAND_IN_SCREEN, load_rig
+from gazerig.calibration.clock_fit import ClockPair
+from gazerig.calibration.listener import Event
+from gazerig.calibration.samples import make_samples
+from gazerig.calibration.tracker import TrackerInfo
+from gazerig.experiments.settings.study import StudySettings
+
+
+@pytest.fixture(scope="session")
+def application():
+    made = QApplication(["gazerig", "-platform", "offscreen"])
+    apply_theme(made)
+    return made
+
+
+@pytest.fixture
+def console(application):
+    window = Console()
+    window.show()
+    yield window
+    window.hide()
+
+
+def test_a_study_is_made_from_a_folder_and_a_wrong_folder_is_explained(console, study, tmp_path):
+    click(console, "New study")
+    form = dialog(console)
+    form.location.line.setText(str(tmp_path))
+    form.images.line.setText(str(tmp_path / "absent"))
+    click(form, "Make the study")
+    reads(form, "There is no folder")
+    form.images.line.setText(f'"{study.folder / "images"}"')
+    click(form, "Make the study")
+    reads(console, "Ready to run, with 3 images")
+    assert console.study.folder == tmp_path / "my-study"
+
+
+def test_the_rig_form_refuses_centimetres_and_a_real_session_needs_consent(console, study):
+    click(console, "Set up")
+    form = dialog(console)
+    form.tracker.setCurrentText("Tobii EyeX")
+    for values in (("40", "40", "70"), ("400,5", "400", "700")):
+        assert load_rig() is None
+        for line, value in zip(form.measures, values, strict=True):
+            line.setText(value)
+        click(form, "Save")
+    assert (load_rig().screen_mm, load_rig().tracker) == ((400.5, 400), "eyex")
+
+    console.open_study(study.folder)
+    click(console, "New participant")
+    assert console.enrolment.participant.text() == "p01"
+    click(console, "Start the session")
+    assert "without consent" in shown_text(console)
+    assert console.recording is None
+
+
+def test_a_damaged_session_is_marked_and_hides_no_other(console, study):
+    record(study, participant="a")
+    (record(study, participant="b").folder / "session.db").write_text("damaged")
+    console.open_study(study.folder)
+    cohort = console.overview.cohort
+    until(lambda: [cohort.item(line, 6).text() for line in (0, 1)] == ["Keep", "Unreadable"])
+    cohort.selectRow(1)
+    console.overview.review.emit(study.sessions_folder / "b")
+    reads(console, "b: cannot be read")
+
+
+def test_a_damaged_image_is_listed_and_nobody_can_be_enrolled(console, study):
+    study.images["image1.png"].write_text("damaged")
+    console.open_study(study.folder)
+    reads(console, "image1.png is damaged")
+    assert not find_button(console, "New participant")
+
+
+@pytest.mark.parametrize(
+    ("lost_ms", "loss", "alarm"), [((0, 0), 0, ""), ((6500, 8500), 0.5, "50% of the gaze"), ((8850, 10_001), 0.25, "see")]
+)
+def test_the_alarm_follows_the_gaze_that_is_lost(monkeypatch, lost_ms, loss, alarm):
+    monkeypatch.setattr(time, "perf_counter", lambda: 0.0)
+    live, time_ms = LiveSession(StudySettings()), np.arange(0.0, 10_000, 10)
+    live.receive(Connected(STAND_IN_SCREEN, TrackerInfo("test", "mock", 100), 0.0))
+    x_px = np.where((time_ms >= lost_ms[0]) & (time_ms < lost_ms[1]), np.nan, 500)
+    samples = make_samples(time_ms + 777, left_x_px=x_px, left_y_px=x_px)
+    for message in (ClockPair(777, 0, 0), Gaze([samples.tobytes()]), Event(0, "trial_start", {"trial": 1})):
+        live.receive(message)
+    monkeypatch.setattr(time, "perf_counter", lambda: 10.0)
+    assert live.rate_and_loss() == pytest.approx((100, loss), abs=0.01)
+    assert alarm in live.alarm()
+    assert bool(live.alarm()) == bool(alarm)
