@@ -22,7 +22,7 @@ class Jobs(QObject):
     def __init__(self, failed: Callable[[str], object]) -> None:
         super().__init__()
         self._failed, self._pool = failed, ThreadPoolExecutor(1)
-        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)  # type: ignore[call-arg]
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     def run(
         self, work: Callable[[], Any], then: Callable[[Any], object], failed: Callable[[str], object] | None = None

@@ -33,7 +33,8 @@ class ErrorPlot(Canvas):
 
     def place(self, position_px: tuple[float, float]) -> QPointF:
         area = self._area()
-        return area.topLeft() + QPointF(*position_px) * (area.width() / self._detail["screen_px"][0])
+        scale: float = area.width() / self._detail["screen_px"][0]
+        return area.topLeft() + QPointF(*position_px) * scale
 
     def paint(self, painter: QPainter) -> None:
         area, mean = self._area(), self._attempt["accuracy_deg"][self._eye]

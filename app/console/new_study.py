@@ -42,9 +42,13 @@ class NewStudy(Form):
         self.banner.say("Checking and copying the images…")
         self._jobs.run(
             lambda: create_study(location / name, preset, images, outlines, fillers=fillers, tell=told.append),
-            lambda study: (self._made(study.folder, " ".join(told)), self.accept()),
+            lambda study: self._finish(study.folder, " ".join(told)),
             self.complain,
         )
+
+    def _finish(self, folder: Path, message: str) -> None:
+        self.accept()
+        self._made(folder, message)
 
     def reject(self) -> None:
         """The form waits for the study that it has begun to make."""

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from PyQt6.QtCore import QSettings
 
-from gazerig.app.rig import config_folder
 from gazerig.experiments.study import SETTINGS_FILE
+from gazerig.stimuli.user_folder import config_folder
 
 MOST_RECENT = 8
 

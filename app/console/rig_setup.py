@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from gazerig.app.console.background import Child
 from gazerig.app.console.dialogs import Form, PathField
-from gazerig.app.console.widgets import Findings, Picker, button, card, column, field, label, panel, row, set_tone
+from gazerig.app.console.widgets import Findings, Item, Picker, button, card, column, field, label, panel, row, set_tone
 from gazerig.app.rig import Rig, load_rig, save_rig, updated_rig
 from gazerig.app.trackers.choice import TRACKERS
 from gazerig.calibration.tracker import SIMULATED
@@ -74,7 +74,7 @@ class RigForm(Form):
         self.settings: dict[str, QLineEdit] = {}
         self._groups = {name: self._group(name) for name in TRACKERS if name not in SIMULATED}
         captions = ("Picture width in mm", "Picture height in mm", "Eyes to screen in mm")
-        fields = (
+        fields: tuple[Item, ...] = (
             label("Measure the lit picture with a ruler: every angle depends on it.", "muted"),
             row((field("Stimulus screen", self.monitor), 1), (field("Tracker", self.tracker), 1)),
             row(*map(field, captions, self.measures)),

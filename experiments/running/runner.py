@@ -116,8 +116,8 @@ class Runner:
         self._writer.begin_stream(stage.info)
         finished, reason = False, "all trials were shown"
         try:
-            facts = {"frame_ms": stage.display.frame_ms, "versions": library_versions()}
-            stage.log("run_start", date=now_text(), trials=[trial.trial for trial, _ in self._to_do], **facts)
+            trials, frame_ms = [trial.trial for trial, _ in self._to_do], stage.display.frame_ms
+            stage.log("run_start", date=now_text(), trials=trials, frame_ms=frame_ms, versions=library_versions())
             self._schedule.sound.record_into(self._writer.folder)
             self._show_all()
             finished = True
