@@ -7,23 +7,13 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from benchmarks.measuring import GAZERIG, SHARED, Figure, run_program
+from benchmarks.rigging import test_support, x_server
 from gazerig.experiments.store.reader import Session
 
-SUPPORT = Path(__file__).parents[2] / "tests/support"
 RUNS = (("gaze-sdk", 60), ("eyelink", 500), ("eyelink", 2000))
-
-
-def _support(name: str) -> Any:
-    """The fake devices are the tests'."""
-    if str(SUPPORT) not in sys.path:
-        sys.path.append(str(SUPPORT))
-    return import_module(name)
 
 
 def run(quick: bool) -> Iterator[Figure]:
@@ -36,7 +26,7 @@ def run(quick: bool) -> Iterator[Figure]:
 
 
 def _clock(quick: bool) -> Iterator[Figure]:
-    worst_error_ms, seeds = _support("unsteady_clock").worst_error_ms, range(2 if quick else 10)
+    worst_error_ms, seeds = test_support("unsteady_clock").worst_error_ms, range(2 if quick else 10)
     cases = [(seconds, ppm, seed) for seconds in (40, 400, 1800) for ppm in (-100, 100) for seed in seeds]
     what = f"100 ppm of drift and late batches, worst of {len(cases)} sessions of 40 s to 30 min"
     asked_ms = max(worst_error_ms(*case, answers=True) for case in cases)
@@ -46,14 +36,14 @@ def _clock(quick: bool) -> Iterator[Figure]:
 
 
 def _validation() -> Iterator[Figure]:
-    peer = _support("quality_peer")
+    peer = test_support("quality_peer")
     for name, difference in peer.largest_differences(peer.read_validation(SHARED)).items():
         what = f"Largest difference from ETDQualitizer in `{name}`, Tobii Pro Spectrum validation"
         yield Figure(what, f"{difference:.1e}", "under 1e-4", difference < 1e-4)
 
 
 def _check(size_px: tuple[int, int], suffix: str) -> Iterator[Figure]:
-    studies = _support("studies")
+    studies = test_support("studies")
     with tempfile.TemporaryDirectory() as scratch:
         images = {f"{number}.{suffix}": studies.blotches(number, size_px) for number in range(95)}
         study = studies.make_study(Path(scratch), images)
@@ -63,20 +53,10 @@ def _check(size_px: tuple[int, int], suffix: str) -> Iterator[Figure]:
             yield Figure(what, str(cost), "under 2 s", cost.wall_s < 2)
 
 
-@contextmanager
-def _x_server() -> Iterator[str]:
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            yield f":{int(server.stdout.readline())}"
-        finally:
-            server.terminate()
-
-
 def _whole_run(backend: str, rate_hz: int, trials: int) -> Figure:
-    with tempfile.TemporaryDirectory() as scratch, _x_server() as display:
-        study = _support("studies").make_study(Path(scratch), trials)
-        program = [sys.executable, SUPPORT / "backends.py", backend, str(rate_hz)]
+    with tempfile.TemporaryDirectory() as scratch, x_server() as display:
+        study = test_support("studies").make_study(Path(scratch), trials)
+        program = [sys.executable, test_support("backends").__file__, backend, str(rate_hz)]
         output = subprocess.check_output(
             [*program, "run", study.folder, "--participant", "p01", "--unattended"],
             env=os.environ | {"DISPLAY": display, "GAZERIG_CONFIG": scratch},

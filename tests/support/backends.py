@@ -99,8 +99,13 @@ class Log(Listener):
 
 
 def _main(name, rate_hz, *arguments):
+    from Xlib.display import Display
+
     from gazerig.app.cli import main
 
+    screen = Display().screen()
+    width, height = screen.width_in_pixels, screen.height_in_pixels
+    GEOMETRY.update(screen_px=(width, height), screen_mm=(400, 400 * height / width))
     with tempfile.TemporaryDirectory() as folder:
         fake, changes = make_fake(name, Path(folder), setattr), {}
         if fake.tracker != "eyex":
