@@ -17,6 +17,7 @@ from gazerig.analysis.study_data import StudyData
 from gazerig.stimuli.errors import UserError, did_you_mean
 from gazerig.stimuli.images import load_image
 
+LONGEST_STEP_MS = 75
 UNKNOWN_DURATION_MS = 200
 """Only the size of the circle of a fixation that has no duration."""
 
@@ -75,8 +76,12 @@ def plot_samples(samples: pd.DataFrame, fixations: pd.DataFrame | None = None, *
     'Position (px)'
     """
     ax = chart_axes(ax, "Time (ms)", "Position (px)")
-    for column, colour, label in (("x_px", BLUE, "Horizontal"), ("y_px", ORANGE, "Vertical")):
-        ax.plot(samples["time_ms"], samples[column], color=colour, linewidth=1, label=label)
+    steps_ms = samples["time_ms"].diff()
+    # A line across absent rows would show gaze that nobody measured.
+    gaps = np.flatnonzero(steps_ms > max(LONGEST_STEP_MS, 2 * steps_ms.median()) if len(samples) > 1 else [])
+    time_ms, x, y = np.insert(samples[["time_ms", "x_px", "y_px"]].to_numpy(float), gaps, np.nan, axis=0).T
+    for column, values, colour, label in (("x_px", x, BLUE, "Horizontal"), ("y_px", y, ORANGE, "Vertical")):
+        ax.plot(time_ms, values, color=colour, linewidth=1, label=label)
         if fixations is not None:
             onset_ms = fixations["onset_ms"]
             offset_ms = onset_ms + fixations["duration_ms"]

@@ -109,7 +109,7 @@ def plot_conditions(results: Results, condition: str, metric: str = "nss", *, ax
     """
     table = results.tables["by_condition"]
     table = _some(table[(table["condition"] == condition) & (table["metric"] == metric)], f'results by "{condition}"')
-    models, levels = ranked(results.tables["means"], metric).index, table.groupby("level")
+    models, levels = ranked(results.tables["means"], metric).index, by_level(table).groupby("level", sort=False)
     ax, marks = chart_axes(ax, _metric_label(metric)), {}
     shifts = np.linspace(-0.42, 0.42, len(levels) + 2)[1:-1]
     for (level, rows), shift, style in zip(levels, shifts, _styles(), strict=False):
@@ -127,6 +127,12 @@ def window_names(by_time: pd.DataFrame) -> "pd.Series":
     )
 
 
+def by_level(table: pd.DataFrame) -> pd.DataFrame:
+    """Sorted by `level`, with 2 before 10."""
+    numbers = pd.to_numeric(table["level"], errors="coerce")
+    return table.assign(number=numbers).sort_values(["number", "level"]).drop(columns="number")
+
+
 def _some(rows: pd.DataFrame, what: str) -> pd.DataFrame:
     if rows.empty:
         raise UserError(f"The results have no {what}. Their `tables` and `notices` show what there is.")
@@ -137,8 +143,9 @@ def _metric_label(metric: str) -> str:
     return f"{metric_name(metric)} ({'lower' if metric in LOWER_IS_BETTER else 'higher'} is better)"
 
 
-def _reach(rows: pd.DataFrame) -> "pd.Series":
-    return (rows["high"] - rows["mean"]).astype(float).fillna(0)
+def _reach(rows: pd.DataFrame) -> "pd.Series | None":
+    reach = (rows["high"] - rows["mean"]).astype(float)
+    return reach if reach.notna().any() else None
 
 
 def _styles() -> Iterator[dict[str, Any]]:

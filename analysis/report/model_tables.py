@@ -9,7 +9,7 @@ from gazerig.analysis.evaluation.metrics import LOWER_IS_BETTER, PERCENTILES
 from gazerig.analysis.evaluation.object_tables import BASELINE
 from gazerig.analysis.evaluation.other_viewers import OTHER_VIEWERS
 from gazerig.analysis.plots.palette import REFERENCE_COLOURS
-from gazerig.analysis.plots.scores import hit_means, metric_name, ranked, window_names
+from gazerig.analysis.plots.scores import by_level, hit_means, metric_name, ranked, window_names
 from gazerig.analysis.report.glossary import METRICS, about
 from gazerig.analysis.report.tables import Cell, Column, Table, estimate, judged, numeric
 from gazerig.analysis.report.wording import interval, number, p_value
@@ -37,7 +37,7 @@ def model_tables(results: Results) -> dict[str, Table]:
 def condition_tables(results: Results, condition: str) -> dict[str, Table]:
     """By heading."""
     scores, hits = (results.tables[name] for name in ("by_condition", "object_conditions"))
-    scores, hits = (table[table["condition"] == condition].sort_values("level") for table in (scores, hits))
+    scores, hits = (by_level(table[table["condition"] == condition]) for table in (scores, hits))
     models = ranked(results.tables["means"]).index
     return {
         "NSS": _across("by_condition", scores[scores["metric"] == "nss"], models),

@@ -66,7 +66,15 @@ def participants(results: Results) -> Iterator[Participant]:
         ]
         strips = [strip for strip in strips if any(map(math.isfinite, strip.values))]
         attempts = [rows for _, rows in points.dropna(subset="target_x_px").groupby("attempt")]
-        yield Participant(session, quality, trials, attempts, strips, lateness_ms.max(), recording_findings(session))
+        findings = recording_findings(session) or _of_import(points)
+        yield Participant(session, quality, trials, attempts, strips, lateness_ms.max(), findings)
+
+
+def _of_import(points: pd.DataFrame) -> list[Finding]:
+    failed = points["accepted"].astype(bool) & ~points["passed"].astype(bool)
+    return [Finding("warning", "A calibration was in use whose validation misses the study's limits.")] * int(
+        failed.any()
+    )
 
 
 def _lateness_ms(session: Session) -> dict[int, float]:

@@ -40,7 +40,8 @@ def _shared(phrases: Iterable[str]) -> Iterator[str]:
     counts = Counter(phrases)
     for phrase, count in counts.items():
         if phrase:
-            yield f"{phrase} ({counted(count, 'participant')})." if len(counts) > 1 else f"{phrase}."
+            some = f"For {counted(count, 'participant')}, {phrase[0].lower()}{phrase[1:]}."
+            yield some if len(counts) > 1 else f"{phrase}."
 
 
 def _were(count: int, noun: str) -> str:

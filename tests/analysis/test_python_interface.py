@@ -121,6 +121,11 @@ def test_gaze_over_time_is_in_image_pixels_and_time_since_the_onset(study):
     assert vertical.get_xydata()[[0, -1]].tolist() == [[0, 100], [798, 400]]
 
 
+def test_no_line_is_drawn_across_absent_samples():
+    samples = pd.DataFrame({"time_ms": [0, 10, 20, 500, 510], "x_px": [1, 2, 3, 4, 5], "y_px": 0})
+    np.testing.assert_array_equal(analysis.plot_samples(samples).lines[0].get_ydata(), [1, 2, 3, np.nan, 4, 5])
+
+
 def test_a_plot_of_what_is_not_there_says_what_is(two_people):
     with pytest.raises(UserError, match=r'Did you mean "a\.png"'):
         analysis.plot_heat_map(two_people, "A.png")

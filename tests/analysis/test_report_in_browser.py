@@ -105,7 +105,7 @@ def test_picking_an_image_and_a_model_shows_their_map_objects_and_scores(browser
         top, scores = page.locator("#top-objects small").all_text_contents(), shown_table(page, "image-scores")
         dwells = [row["Dwell"][0] for row in shown_table(page, "measures")]
         page.select_option("#layout", "over")
-        page.get_by_text("Lines: object-kl").wait_for()
+        page.get_by_text("Contours: object-kl").wait_for()
         assert page.locator("#gaze-picture image").count() == 3
     stored = csv(report, "top_objects").query("model == 'object-kl' and image == 'c.png'")
     assert top == [f"{row.value:.2f} bits, area {row.area:.2%}" for row in stored.itertuples()]
@@ -150,7 +150,7 @@ def test_names_ids_and_reasons_show_as_the_text_that_they_are(browser, report):
         assert ODD in page.locator(".people li").all_text_contents()
         assert shown_table(page, "exclusions")[0]["Reason"][0] == f"excluded by the operator: {ODD}"
         assert shown_table(page, "measures")[0]["Object"][0] == ODD
-        assert page.locator("b").count() == 0
+        assert page.locator("b, #missing:visible").count() == 0
     words = list(ElementTree.parse(report.parent / "figures/by-kind.svg").getroot().itertext())
     assert {ODD, "$in$"} <= set(words)
 
@@ -174,6 +174,13 @@ def test_a_narrow_page_does_not_scroll_sideways_and_keeps_its_warning_in_view(br
         page.locator("#methods").scroll_into_view_if_needed()
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         assert page.locator(".simulated").bounding_box()["y"] == 0
+
+
+def test_a_page_without_its_folders_says_what_to_do(browser, report, tmp_path):
+    page = browser.new_page()
+    page.goto(shutil.copyfile(report, tmp_path / "report.html").as_uri())
+    assert "unpack" in page.locator("#missing:visible").text_content()
+    page.close()
 
 
 def test_a_replay_without_onsets_shows_the_order_and_no_time(browser, tmp_path):

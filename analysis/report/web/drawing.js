@@ -1,7 +1,7 @@
 // The gallery's pictures. Each is an SVG in image pixels that needs no style sheet, so it can be saved as it is.
 
 const { heat: HEAT, paths: PATH_COLOURS, blue: BLUE, ink: INK } = GALLERY.colours;
-const CONTOUR_SIDE_PX = 900;
+const CONTOUR_SIDE_PX = 600;
 
 const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
@@ -52,12 +52,13 @@ async function repainted(address, sidePx, paint) {
 
 const asHeat = (address) => repainted(address, 0, (level) => HEAT[level]);
 
-// At a quarter, a half and three quarters of the map's range; the higher, the whiter.
-const CONTOUR_COLOURS = [[0, 0, 0, 0], [86, 180, 233, 190], [120, 225, 255, 255], [255, 255, 255, 255]];
+// At a quarter, a half and three quarters of the map's range, each with a stronger tint inside.
+const CONTOUR_RGB = [70, 255, 210];
 const asContours = (address) =>
   repainted(address, CONTOUR_SIDE_PX, (...levels) => {
     const bands = levels.map((level) => level >> 6);
-    return CONTOUR_COLOURS[Math.min(...bands) < Math.max(...bands) ? Math.max(...bands) : 0];
+    const band = Math.max(...bands);
+    return [...CONTOUR_RGB, Math.min(...bands) < band ? 135 + 40 * band : 18 * band];
   });
 
 function savePicture(picture, name) {

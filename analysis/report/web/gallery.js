@@ -21,9 +21,7 @@ function pick(entry) {
   const script = html("script", { src: addressOf(entry, "js") });
   script.onload = script.onerror = ({ type }) => {
     script.remove();
-    if (entry !== view.entry) return;
-    byId("missing").hidden = type === "load";
-    byId("viewer").hidden = type !== "load";
+    if (entry === view.entry) byId("viewer").hidden = type !== "load";
   };
   document.head.append(script);
 }
@@ -66,7 +64,7 @@ async function draw() {
   if (!over) drawPicture(byId("model-picture"), image.size, ...layers([map], top));
   byId("model-panel").hidden = over;
   const [ofGaze, ofModel] = [`Gaze: ${image.caption}.`, `Model: ${model}.`];
-  const both = `${ofGaze} Lines: ${model} at 25, 50 and 75% of its range (white is highest).`;
+  const both = `${ofGaze} Contours: ${model} at 25, 50 and 75% of its range.`;
   byId("gaze-caption").textContent = contours ? both : over ? ofModel : heat ? ofGaze : "The image.";
   byId("model-caption").textContent = ofModel;
   byId("image-name").textContent = image.name;
