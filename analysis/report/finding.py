@@ -79,7 +79,11 @@ def _test(tests: pd.DataFrame, model: str, versus: str) -> tuple[float, float]:
 
 
 def _p_text(p: float, form: str = " ({})") -> str:
-    return "" if pd.isna(p) else form.format(f"corrected p {'= ' * int(p >= 0.001)}{p_value(p)}")
+    return (
+        ""
+        if pd.isna(p)
+        else form.format(f"corrected p {'= ' * int(p >= 0.001)}{p_value(p)}".replace(" ", "\N{NO-BREAK SPACE}"))
+    )
 
 
 def _nss(scores: pd.DataFrame, model: str) -> str:

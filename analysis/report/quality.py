@@ -115,11 +115,12 @@ def _row(person: Participant) -> list[Cell]:
         person.quality,
         person.trials.loc[person.trials["status"] == "complete", "duration_ms"].astype(float),
     )
+    targets = (person.trials["role"] == "target").sum()
     varies = number(shown_ms.min(), 0) != number(shown_ms.max(), 0)
     return [
         Cell(row.participant),
         _status(person),
-        numeric(row.scored_trials, 0, note=f"of {row.trials} shown" if row.scored_trials < row.trials else ""),
+        numeric(row.scored_trials, 0, note=f"of {targets}" if row.scored_trials < targets else ""),
         numeric(row.scored_fixations, 0),
         numeric(row.accuracy_deg, 2, "°"),
         numeric(row.precision_deg, 2, "°"),
