@@ -9,7 +9,7 @@ import pandas as pd
 from gazerig.analysis.importing.options import ImportOptions
 from gazerig.analysis.importing.study_images import StudyImages
 from gazerig.analysis.importing.viewings import number_trials
-from gazerig.analysis.readers.fixation_table import DATA_VIEWER, NUMBERS, TEXTS
+from gazerig.analysis.readers.fixation_table import NUMBERS, ON_SCREEN, TEXTS
 from gazerig.analysis.readers.recording import ORIGINS, Recording, Showing, trial_facts
 from gazerig.experiments.detection.tables import OWN_COLUMNS
 from gazerig.experiments.spreadsheets import plain_name
@@ -44,7 +44,7 @@ class FixationTable:
         self.names_people = bool(recording.participant or (recording.fixation_rows["participant"] != "").any())
         rows = self._with_images(recording.fixation_rows)
         rows = self._one_eye(self._with_people(rows, options.participant_for(path, recording.participant)))
-        rows = self._in_image_pixels(rows, on_screen=recording.format == DATA_VIEWER)
+        rows = self._in_image_pixels(rows, on_screen=recording.format == ON_SCREEN)
         rows = self._from_each_onset(number_trials(rows, self.notices))
         others = [name for name in recording.fixation_rows if name not in TEXTS + NUMBERS]
         steady = rows.groupby("viewing")[others].nunique().max() == 1 if others else {}
@@ -71,6 +71,8 @@ class FixationTable:
                 for count, (row, name) in enumerate(missing)
             ]
             refuse(problems and [*problems, "Add the images, or leave their rows out with --skip-missing-images."])
+        if not found:
+            raise UserError(f"{self._name} names no image. Give --column image=HEADING, or --image NAME.")
         if missing:
             self.notices.append(f"Rows whose image is not in images/ were skipped: {some_of([n for _, n in missing])}.")
         return rows.assign(image=names.map(found)).dropna(subset="image")

@@ -34,8 +34,9 @@ def _occurrence(rows: pd.DataFrame, pair: "pd.Series", counter: str | None) -> "
     steps = rows[counter].groupby(pair).diff()
     nth = rows.groupby([pair, rows[counter]]).cumcount()
     # In rows as they were recorded, the count starts again with each viewing. In rows sorted by something else,
-    # it falls all the time, and only a number that comes twice shows a second viewing.
-    if (steps <= 0).sum() > 0.3 * steps.notna().sum() and steps.notna().sum() > 5:
+    # it falls never or all the time, and only a number that comes twice shows a second viewing.
+    falls = (steps < 0).sum()
+    if not falls or falls > max(2, 0.3 * steps.notna().sum()):
         return nth
     restarts = (steps <= 0).groupby(pair).cumsum()
     return restarts.where(nth.groupby(pair).transform("max") > 0, 0) if counter == "index" else restarts

@@ -13,11 +13,12 @@ from gazerig.analysis.readers.recording import (
     apparent_unit,
     sample_table,
 )
+from gazerig.analysis.readers.sample_runs import NO_IMAGE, changes
 from gazerig.experiments.spreadsheets import Table, plain_name
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Floats
 
-DATA_VIEWER = "Data Viewer fixation report"
+ON_SCREEN = "report of fixations on the screen"
 TEXTS = ["participant", "recording", "trial", "image", "eye"]
 NUMBERS = ["index", "onset_ms", "offset_ms", "duration_ms", "x_px", "y_px", "px_per_degree"]
 
@@ -27,8 +28,9 @@ def read_fixations(table: Table, roles: dict[str, str], hints: Hints) -> Recordi
     pair = next((pair for pair in ("image_", "fixation_", "") if f"{pair}x" in roles), None)
     if pair is None:
         raise UserError(f"{table.name} has each eye's gaze but no time. Name that column: --column time=HEADING.")
-    table = replace(table, cells=table.cells.drop(index=table.cut_row or [], errors="ignore"))
-    roles = {"onset": roles["time"]} | roles if "time" in roles else roles
+    stand_ins = {"onset": "time", "duration": "movement_duration"}
+    roles = {role: roles[other] for role, other in stand_ins.items() if other in roles} | roles
+    table = _one_row_each(table, roles)
     x, y = (table.numbers(roles[pair + axis], LARGEST_PX) for axis in "xy")
     x[~((np.abs(x) < LARGEST_PX) & (np.abs(y) < LARGEST_PX))] = np.nan
     y[np.isnan(x)] = np.nan
@@ -41,19 +43,36 @@ def read_fixations(table: Table, roles: dict[str, str], hints: Hints) -> Recordi
     if unit == "fraction" and len(x) > 10:
         raise UserError(f"{table.name}: the positions lie between 0 and 1, so they are not pixels. Convert them.")
     rows = pd.DataFrame({role: table.cells[roles[role]] if role in roles else "" for role in TEXTS}, table.cells.index)
+    rows["image"] = rows["image"].mask(rows["image"].str.lower().isin(NO_IMAGE), "")
     rows["eye"] = rows["eye"].str[:1].str.lower().map({"l": "left", "r": "right"}).fillna("point")
     times, notices = _times(table, roles, hints)
     plain = {role: table.numbers(roles[role]) for role in ("index", "px_per_degree") if role in roles}
     rows = rows.assign(**plain, **times, x_px=x, y_px=y).reindex(columns=TEXTS + NUMBERS)
     used = {roles.get(role) for role in (*TEXTS, *plain, "onset", "offset", "duration", f"{pair}x", f"{pair}y")}
     rows = rows.join(table.cells[[name for name in table.cells if name not in used and name not in rows]])
-    is_report = plain_name(roles[f"{pair}x"]) == "current_fix_x"
+    is_report = plain_name(roles[f"{pair}x"]) == "current_fix_x" or (pair == "fixation_" and "movement" in roles)
     return Recording(
-        DATA_VIEWER if is_report else "table of fixations",
+        ON_SCREEN if is_report else "table of fixations",
         sample_table(np.empty(0), {}),
         fixation_rows=rows,
         notices=notices,
     )
+
+
+def _one_row_each(table: Table, roles: dict[str, str]) -> Table:
+    """Exports list saccades and blinks too, and Tobii's repeat a fixation on the row of each of its samples."""
+    cells = table.cells.drop(index=table.cut_row or [], errors="ignore")
+    for heading in table.cells:
+        kinds = set(cells[heading][:1000].str.lower())
+        if "fixation" in kinds and (heading == roles.get("movement") or kinds & {"saccade", "blink"}):
+            cells = cells[cells[heading].str.lower() == "fixation"]
+    counters = [roles[role] for role in ("movement_index", "index") if role in roles]
+    if "movement" in roles and counters:
+        owners = [roles[role] for role in ("participant", "recording", "image") if role in roles]
+        cells = cells.iloc[changes(cells, [*owners, counters[0]])]
+    if cells.empty:
+        raise UserError(f"{table.name} has no whole row with a fixation. Export it again.")
+    return replace(table, cells=cells)
 
 
 def _times(table: Table, roles: dict[str, str], hints: Hints) -> tuple[dict[str, Floats], tuple[str, ...]]:

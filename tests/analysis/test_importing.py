@@ -157,6 +157,7 @@ def test_names_in_a_file_cannot_write_outside_the_study(study, tmp_path):
     [
         "participant,image,index,x,y\np,image0,0,1,9\np,image0,1,2,9\np,image0,0,3,9\np,image0,1,4,9\n",
         "participant,image,onset_ms,x,y\np,image0,5,1,9\np,image0,300,2,9\np,image0,9,3,9\np,image0,250,4,9\n",
+        "participant,image,index,x,y\np,image0,0,1,9\np,image0,0,3,9\np,image0,1,2,9\np,image0,1,4,9\n",
         "participant,image,trial,x,y\np,image0,1,1,9\np,image0,1,2,9\np,image0,2,3,9\np,image0,2,4,9\n",
         "participant,image,x,y\np,image0,1,9\np,image0,2,9\np,image1,7,9\np,image0,3,9\np,image0,4,9\n",
     ],
@@ -228,3 +229,9 @@ def test_a_drift_check_is_not_the_trial_and_a_trial_that_is_cut_short_is_not_sco
     imported(study, saved(tmp_path, "p.asc", text), image="image0")
     trials = load_study(study.folder).trials[["onset_ms", "status"]]
     assert trials.to_numpy().tolist() == [[2000, "complete"], [5000, "interrupted"]]
+
+
+def test_a_pro_lab_export_without_gaze_columns_counts_each_fixation_once(study, tmp_path):
+    text = pro_lab_text().replace("Gaze point", "Not exported").replace("Presented Media pos", "Not exported pos")
+    found = table(study, tmp_path, text, image_rect=Rect(320, 60, 1280, 960)).fixations
+    assert found[["duration_ms", "x_px", "y_px"]].to_numpy().tolist() == [[800, 140.5, 170.5]]
