@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from gazerig.stimuli.files import replacing
@@ -19,7 +20,10 @@ class ReportFolder:
         """`keys` names every file that belongs here now. Those of earlier analyses go at once."""
         self._path, self._keys, listed = path, keys, _listed(path)
         for file in path.glob("*"):
-            if file.name in listed and file.name not in keys:
+            if _is_edited_figure(file, listed.get(file.name)):
+                edited = datetime.fromtimestamp(file.stat().st_mtime)
+                file.rename(file.with_stem(f"{file.stem}-edited-{edited:%Y%m%d-%H%M%S}"))
+            elif file.name in listed and file.name not in keys:
                 file.unlink()
         # Names are listed before their files are written, so that an interrupted run leaves none unaccounted for.
         self._stamps = {name: stamp if (stamp := self._stamp(name)) == listed.get(name) else "" for name in keys}
@@ -45,6 +49,11 @@ class ReportFolder:
     def _stamp(self, name: str) -> str:
         file = self._path / name
         return f"{self._keys[name]} {file.stat().st_size}" if file.is_file() else ""
+
+
+def _is_edited_figure(file: Path, stamp: str | None) -> bool:
+    """One that was saved from a drawing program is now the user's work."""
+    return file.suffix == ".svg" and bool(stamp) and not str(stamp).endswith(f" {file.stat().st_size}")
 
 
 def _listed(folder: Path) -> dict[str, str]:

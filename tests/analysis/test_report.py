@@ -1,5 +1,6 @@
 """What the report says, and what it leaves in results/."""
 
+import doctest
 import html
 import re
 import shutil
@@ -13,6 +14,7 @@ from studies import make_study, record, virtual_stage
 
 from gazerig.analysis import analyze, compare_models, write_results
 from gazerig.analysis.maps import fixation_map
+from gazerig.analysis.report import wording
 from gazerig.analysis.report.finding import finding
 from gazerig.analysis.report.folders import remove_report
 from gazerig.analysis.report.methods import methods_paragraphs
@@ -131,6 +133,19 @@ def test_results_hold_no_note_no_path_and_nothing_of_a_removed_session_but_keep_
         assert [name for name, content in files.items() if secret.encode() in name.encode() + content] == []
     remove_report(study.results_folder)
     assert {name: each for name, each in everything_in(study.results_folder).items() if name[-4:] != ".csv"} == own
+
+
+def test_a_figure_that_was_edited_in_place_is_kept_beside_the_new_one(tmp_path):
+    results = compare_models(looking_at(tmp_path, CORNER, "a").folder, ["center"], jobs=1)
+    figure = write_results(results).parent / "figures/nss.svg"
+    drawn = figure.read_bytes()
+    figure.write_bytes(b"an hour's work")
+    write_results(results)
+    assert sorted(path.read_bytes() for path in figure.parent.glob("nss*")) == [drawn, b"an hour's work"]
+
+
+def test_numbers_and_lists_read_as_their_examples_show():
+    assert doctest.testmod(wording) == (0, 2)
 
 
 def test_a_second_report_makes_again_only_what_is_damaged(tmp_path):
