@@ -83,7 +83,8 @@ def judge_session(session: Session, settings: StudySettings) -> Verdict:
 
 def recording_findings(session: Session) -> list[Finding]:
     """What the session's log says of its calibrations, timing and interruptions."""
-    return [] if session.header.source == "imported" else [*_calibrations(session), *_timing(session), *_runs(session)]
+    checks = () if session.header.source == "imported" else (_calibrations, _closing_validation, _timing, _runs)
+    return [finding for check in checks for finding in check(session)]
 
 
 def _outcome(session: Session, trials: pd.DataFrame, least_share: float) -> tuple[Outcome, list[Finding]]:
@@ -133,6 +134,15 @@ def _calibrations(session: Session) -> Iterator[Finding]:
         yield Finding("good", "Every calibration in use passed its validation.")
     elif session.trials:
         yield Finding("warning", "The gaze is unvalidated: there was no calibration.")
+
+
+def _closing_validation(session: Session) -> Iterator[Finding]:
+    marks = [event for event in session.events if event.kind in ("closing_validation", "validation")]
+    if [event.kind for event in marks[-2:]] == ["closing_validation", "validation"]:
+        if marks[-1].data["passed"]:
+            yield Finding("good", "The calibration still held after the last trial.")
+        else:
+            yield Finding("warning", "The validation after the last trial failed: the calibration did not hold.")
 
 
 def _timing(session: Session) -> Iterator[Finding]:

@@ -24,7 +24,7 @@ from gazerig.experiments.study import Study
 from gazerig.experiments.verdict import Verdict, judge_session
 
 ADVICE = {
-    "keep": "The data is good. The participant can go.",
+    "keep": "Enough of the data is usable. The participant can go.",
     "redo": "Trials are missing. Resume while the participant is here: it starts with a calibration.",
     "exclude": "Too little of the data is usable. Exclude the session, and its list goes to the next participant.",
 }

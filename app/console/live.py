@@ -18,7 +18,7 @@ from gazerig.experiments.detection.fixations import detect_fixations
 from gazerig.experiments.detection.gaze import valid_fraction
 from gazerig.experiments.planning.overview import trial_ms
 from gazerig.experiments.settings.study import StudySettings
-from gazerig.stimuli.scenes import Scene, Text
+from gazerig.stimuli.scenes import Picture, Scene, Text
 from gazerig.stimuli.screen import Floats
 
 KEPT_MS = 8000.0
@@ -137,8 +137,8 @@ class LiveSession:
         return time_ms[first:], *combine_eyes(self._samples[first:])
 
     def fixations(self) -> Floats:
-        """Rows of x, y and duration since the scene appeared."""
-        if self.connected is None or self.trial is None:
+        """Rows of x, y and duration since the image appeared, while there is one."""
+        if self.connected is None or not any(isinstance(element, Picture) for element in self.shown.scene.elements):
             return np.empty((0, 3))
         found = detect_fixations(*self.gaze(self.shown.onset_ms), self.connected.screen)
         return np.asarray(found[["x_px", "y_px", "duration_ms"]], float)

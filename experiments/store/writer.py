@@ -1,4 +1,4 @@
-"""The one writer of a session. Callers only queue; a thread commits every 100 ms."""
+"""The one writer of a session. Callers only queue; a thread commits every 50 ms."""
 
 import json
 import os
@@ -21,7 +21,8 @@ from gazerig.experiments.store.folders import lock_session
 from gazerig.experiments.store.schema import DATABASE, TrialRecord
 from gazerig.stimuli.errors import UserError
 
-COMMIT_EVERY_S = 0.1
+COMMIT_EVERY_S = 0.05
+"""A crash also loses what the tracker held while an image was loading, and the two have to stay under 250 ms."""
 READER_PATIENCE_S = 5.0
 RESERVE = ".reserve"
 RESERVE_BYTES = 8_000_000

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 from programs import gazerig, refused, wait_for
-from studies import make_study
+from studies import blotches, make_study
 from Xlib import display
 from Xlib.protocol import rq
 
@@ -46,7 +46,9 @@ def two_monitors(xvfb):
 def test_an_operator_goes_from_enrolment_to_verdict(tmp_path, two_monitors):
     phase = [{"kind": "image", "duration_ms": 600_000, "keys": ["f", "j"], "ends_on_key": True}, {"kind": "blank"}]
     failing = {"points": 5, "settle_ms": 300, "measure_ms": 100, "max_mean_error_deg": 0.0001}
-    study = make_study(tmp_path, phase=phase, calibration=failing, farewell="")
+    study = make_study(
+        tmp_path, {f"{n}.png": blotches(n, (280, 210)) for n in range(3)}, phase=phase, calibration=failing, farewell=""
+    )
     command = [sys.executable, ROOT / "tests/support/operator_day.py", study.folder, tmp_path]
     subprocess.run(command, check=True, timeout=600)
 

@@ -111,3 +111,13 @@ def test_a_session_with_too_little_gaze_is_to_be_excluded_unless_the_study_allow
     assert "the study needs 75%" in findings(verdict)
     lenient = with_settings(study.folder, quality={"min_valid_fraction": 0.99, "min_usable_trials": 0})
     assert judge_session(session, lenient.settings).outcome == "keep"
+
+
+def test_the_verdict_tells_of_a_calibration_that_did_not_hold(tmp_path):
+    study = make_study(tmp_path, closing_validation=True)
+    assert "still held" in findings(judge_session(record(study, participant="steady"), study.settings))
+    drifting = virtual_stage(replace(EYEX, drift_deg_per_min=2))
+    At(drifting, "trial_start", {"trial": 3}, partial(drifting.clock.sleep, 120_000))
+    told = findings(judge_session(record(study, drifting), study.settings))
+    assert "did not hold" in told
+    assert "late in trial 3" in told

@@ -14,7 +14,7 @@ def pass_time(duration_s):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
-def until(condition, timeout_s=180):
+def until(condition, timeout_s=90):
     deadline = time.monotonic() + timeout_s
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"

@@ -1,4 +1,4 @@
-"""One participant through the real console and stimulus window, on two monitors. Arguments: study, backup folder."""
+"""One participant through the real console and stimulus window, on two monitors. Arguments: study, test folder."""
 
 import os
 import subprocess
@@ -7,6 +7,7 @@ import traceback
 from pathlib import Path
 
 from consoles import click, dialog, find_button, reads, shown_text, until
+from programs import screenshot
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QLineEdit
@@ -14,6 +15,7 @@ from PyQt6.QtWidgets import QLineEdit
 from gazerig.app.console.calibration_view import ErrorPlot
 from gazerig.app.console.launch import run_console
 from gazerig.app.console.preferences import remember_backup_folder, remember_study
+from gazerig.stimuli.images import load_image
 
 
 def xdotool(*words):
@@ -57,6 +59,8 @@ def calibrate(console):
 def run_trials(console):
     reads(console, "Trial 1 of 3")
     until(lambda: len(console.session.stimulus.fixations))
+    image = load_image(console.recording.live.shown.scene.elements[0].path)
+    until(lambda: (screenshot(Path(sys.argv[2]) / "Xvfb_screen0")[:210, 1000:] == image).all())
     stimulus = xdotool("search", "--name", "gazerig stimulus")
     xdotool("windowactivate", "--sync", stimulus)
     pause = until(lambda: find_button(console, "Pause"))
