@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from gazerig.app.commands import analysing, demonstrating, designing, exchanging, recording, rigging
+from gazerig.app.commands import analysing, demonstrating, designing, exchanging, fitting, recording, rigging
 
 cli = typer.Typer(
     help="Run eye-tracking studies on images, and compare where people looked with saliency models. "
@@ -13,7 +13,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (demonstrating, designing, rigging, recording, exchanging, analysing):
+for group in (demonstrating, designing, rigging, recording, exchanging, analysing, fitting):
     cli.add_typer(group.commands)
 
 

@@ -17,7 +17,7 @@ def demo(
     """See a whole study with simulated participants. Needs no hardware, files or network."""
     import webbrowser
 
-    from gazerig.app.demo.study import make_demo_study, simulate_cohort
+    from gazerig.app.demo.study import OFFLINE_MODELS, make_demo_study, simulate_cohort
     from gazerig.stimuli.window import has_display
 
     study = make_demo_study(out)
@@ -37,5 +37,5 @@ def demo(
         typer.echo("There is no display, so the live session is left out.")
         with progress_bar() as progress:
             simulate_cohort(study, progress)
-            report = analyze(study.folder, progress=progress)
+            report = analyze(study.folder, OFFLINE_MODELS, progress)
     typer.echo(f"Report: {report}")

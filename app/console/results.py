@@ -15,14 +15,14 @@ from gazerig.app.failures import explain
 from gazerig.experiments.study import Study
 
 
-def _analyse(pipe: Connection, folder: Path) -> None:
+def _analyse(pipe: Connection, folder: Path, models: list[str] | None) -> None:
     """Sends progress as tuples, then the report's path or a message. It ends when the console hangs up."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     outcome: Path | str
     try:
         from gazerig.analysis.pipeline import analyze
 
-        outcome = analyze(folder, None, lambda *progress: pipe.send([progress]))
+        outcome = analyze(folder, models, lambda *progress: pipe.send([progress]))
     except ConnectionError:
         return
     except Exception as error:
@@ -56,9 +56,9 @@ class Analysis(QObject):
         self.study = study
         self.changed.emit()
 
-    def start(self) -> None:
+    def start(self, models: list[str] | None = None) -> None:
         assert self.study is not None
-        self._child = Child(_analyse, self.study.folder)
+        self._child = Child(_analyse, self.study.folder, models)
         self._child.received.connect(self._receive)
         self._child.ended.connect(self._ended)
         self._tell("Starting the analysis…")
@@ -76,7 +76,7 @@ class Analysis(QObject):
     def _receive(self, messages: list[tuple[str, int, int] | Path | str]) -> None:
         match messages[-1]:
             case (what, done, total):
-                self._tell(f"{what}: {done} of {total}", progress=(done, total))
+                self._tell(f"{what}: {done} of {total}" if total > 1 else f"{what}…", progress=(done, total * (total > 1)))
             case Path():
                 self._tell("The report is ready.", "good")
             case str(problem):

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
+from gazerig.analysis.models.catalog import MODELS
 from gazerig.app.demo.drawing import draw_stimuli
 from gazerig.app.simulation import simulate
 from gazerig.calibration.settings import CalibrationSettings
@@ -14,6 +15,8 @@ from gazerig.experiments.study import SETTINGS_FILE, Study, open_study
 from gazerig.stimuli.settings import settings_text
 
 COHORT = 12
+OFFLINE_MODELS = [name for name in MODELS if name != "learned"]
+"""The demo needs no network, and `learned` downloads its weights."""
 
 
 def make_demo_study(folder: Path | None) -> Study:

@@ -9,7 +9,7 @@ from PyQt6.QtGui import QGuiApplication
 
 from gazerig.app.console.recording import Recording
 from gazerig.app.console.window import Console
-from gazerig.app.demo.study import simulate_cohort
+from gazerig.app.demo.study import OFFLINE_MODELS, simulate_cohort
 from gazerig.app.presenter import RunRequest
 from gazerig.calibration.operators import Answer, Command, Question
 from gazerig.experiments.study import Study
@@ -64,7 +64,7 @@ class Tour(QObject):
 
     def _analyse(self, _: object) -> None:
         self._console.open_study(self._study.folder, "The report opens when the analysis is done.")
-        self._console.analysis.start()
+        self._console.analysis.start(OFFLINE_MODELS)
         self._console.analysis.changed.connect(self._end_when_analysed)
 
     def _end_when_analysed(self) -> None:
