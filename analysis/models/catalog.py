@@ -10,7 +10,7 @@ from gazerig.analysis.maps import Map
 from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
 from gazerig.experiments.settings.analysis import AnalysisSettings
-from gazerig.stimuli.errors import UserError, did_you_mean
+from gazerig.stimuli.errors import UserError, did_you_mean, refuse
 from gazerig.stimuli.images import MAX_PIXELS, Rgb, load_image
 from gazerig.stimuli.outlines import Mask, Outline
 from gazerig.stimuli.settings import parse_settings
@@ -25,10 +25,11 @@ MODELS = {
     "gbvs": "gazerig.analysis.models.gbvs:GBVS",
     "torralba": "gazerig.analysis.models.torralba:TORRALBA",
     "judd": "gazerig.analysis.models.judd:JUDD",
+    "learned": "gazerig.analysis.learned.model:LEARNED",
 }
 """Where each `Model` is. Its module is imported only when the model is used."""
 
-FINDERS = ["gazerig.analysis.models.supplied:study_map_folders"]
+FINDERS = ["gazerig.analysis.models.supplied:study_map_folders", "gazerig.analysis.learned.model:fitted_models"]
 """Functions from a study's folder, or None outside a study, to further models by name."""
 
 
@@ -36,10 +37,19 @@ def find_models(names: Sequence[str] | None = None, study: Path | None = None) -
     """The models of these names, in any letter case; by default, all that the study can use."""
     found: dict[str, Model] = {}
     for finder in FINDERS:
-        found |= pkgutil.resolve_name(finder)(study)
+        more = pkgutil.resolve_name(finder)(study)
+        refuse(
+            [
+                f'A folder of maps and a fitted model are both called "{name}". Rename one.'
+                for name in more
+                if name in found
+            ]
+        )
+        found |= more
     known = {name.casefold(): name for name in (*found, *MODELS)}
     chosen = {}
-    for asked in (*MODELS, *found) if names is None else names:
+    usual = [*MODELS, *(name for name, model in found.items() if model.by_default)]
+    for asked in usual if names is None else names:
         if not (name := known.get(asked.strip().casefold())):
             choices = ", ".join((*MODELS, *found))
             raise UserError(f'There is no model "{asked}": choose from {choices}.{did_you_mean(asked, known.values())}')

@@ -36,6 +36,8 @@ class Model:
     """Whether the map's lowest value stays above 0, as a density's does. `sim` and `kl` depend on it."""
     unavailable: Callable[[], str] = str
     """Why the model cannot run, or nothing. Asked once, before any worker starts, so it may fetch what it needs."""
+    by_default: bool = True
+    """Whether an analysis that names no models includes it."""
     is_local: bool = False
     """Whether `compute` needs this computer's files or this program's state, and so never runs in a worker."""
 

@@ -15,9 +15,11 @@ from gazerig.analysis import saliency_map, score_map
 from gazerig.analysis.gaze_tables import gaze_tables
 from gazerig.analysis.map_files import write_maps
 from gazerig.analysis.models import center, gbvs
+from gazerig.analysis.models.catalog import find_models
 from gazerig.analysis.pipeline import compare_models, write_results
 from gazerig.analysis.study_maps import GAZE, study_maps
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.user_folder import config_folder
 
 COLUMNS = [(left, 0, left + 20, 120) for left in range(0, 160, 20)]
 CLASSIC = ["sift-gray", "sift-hsv", "sift-lab", "object-kl", "itti", "gbvs", "torralba", "judd"]
@@ -301,6 +303,17 @@ def test_a_folder_named_like_a_built_in_model_is_compared_beside_it(crowd):
     (crowd.folder / "maps/gbvs").mkdir(parents=True)
     np.save(crowd.folder / "maps/gbvs/a.npy", np.eye(24, 32))
     assert compare(crowd, ["gbvs", "gbvs-maps"]).scored["a.png"] == ["center", "gbvs", "gbvs-maps"]
+
+
+def test_a_model_fitted_for_another_study_is_used_only_when_named(crowd):
+    for home, name in ((crowd.folder, "ours"), (config_folder(), "theirs")):
+        (home / "models").mkdir(parents=True)
+        (home / f"models/{name}.npz").touch()
+    assert list(find_models(None, crowd.folder)) == ["center", *CLASSIC, "learned", "ours"]
+    assert list(find_models(["theirs"], crowd.folder)) == ["theirs"]
+    (crowd.folder / "maps/ours").mkdir(parents=True)
+    with pytest.raises(UserError, match='both called "ours"'):
+        find_models(None, crowd.folder)
 
 
 def test_a_functions_old_maps_are_never_reused(crowd):
