@@ -17,6 +17,8 @@ from gazerig.experiments.study import Study
 
 def _analyse(pipe: Connection, folder: Path, models: list[str] | None) -> None:
     """Sends progress as tuples, then the report's path or a message. It ends when the console hangs up."""
+    from joblib.externals.loky import get_reusable_executor
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     outcome: Path | str
     try:
@@ -27,6 +29,9 @@ def _analyse(pipe: Connection, folder: Path, models: list[str] | None) -> None:
         return
     except Exception as error:
         outcome = explain(error)
+    finally:
+        # A spawned process waits for its children as it ends, and idle workers linger for minutes.
+        get_reusable_executor(reuse=True).shutdown(kill_workers=True)
     with suppress(ConnectionError):
         pipe.send([outcome])
 
@@ -75,8 +80,10 @@ class Analysis(QObject):
 
     def _receive(self, messages: list[tuple[str, int, int] | Path | str]) -> None:
         match messages[-1]:
+            case (what, _, 1):
+                self._tell(f"{what}…")
             case (what, done, total):
-                self._tell(f"{what}: {done} of {total}" if total > 1 else f"{what}…", progress=(done, total * (total > 1)))
+                self._tell(f"{what}: {done} of {total}", progress=(done, total))
             case Path():
                 self._tell("The report is ready.", "good")
             case str(problem):

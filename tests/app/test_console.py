@@ -5,6 +5,7 @@ import signal
 import struct
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -95,8 +96,9 @@ def test_killed_sessions_open_lose_no_trial_and_resume_to_the_end():
 
 def test_the_demo_runs_the_console_to_its_report_with_nobody_there(tmp_path, xvfb):
     assert "Report:" in gazerig("demo", "--out", tmp_path / "demo")
+    # Workers left over from the analysis would hold the demo open for five minutes.
+    assert time.time() - (tmp_path / "demo/results/report.html").stat().st_mtime < 120
     assert {trial.status for trial in Session(tmp_path / "demo/sessions/live").trials} == {"complete"}
-    assert (tmp_path / "demo/results/report.html").exists()
 
 
 def test_without_a_display_the_console_says_so():

@@ -86,7 +86,8 @@ def test_a_damaged_image_is_listed_and_nobody_can_be_enrolled(console, study):
 
 
 @pytest.mark.parametrize(
-    ("lost_ms", "loss", "alarm"), [((0, 0), 0, ""), ((6500, 8500), 0.5, "50% of the gaze"), ((8850, 10_001), 0.25, "see")]
+    ("lost_ms", "loss", "alarm"),
+    [((0, 0), 0, ""), ((6500, 8500), 0.5, "50% of the gaze"), ((8850, 10_001), 0.25, "see")],
 )
 def test_the_alarm_follows_the_gaze_that_is_lost(monkeypatch, lost_ms, loss, alarm):
     monkeypatch.setattr(time, "perf_counter", lambda: 0.0)
