@@ -20,13 +20,13 @@ SHRINK_OCTAVES = 2
 WORTHWHILE_SHARE = 0.8
 
 
-def sift_keypoints(levels: Array) -> list[tuple[int, int]]:
+def sift_keypoints(levels: Array) -> Array:
     """The row and column of each location in a uint8 image, once however many orientations it has."""
     ground = int(levels[0, 0])
     plain = cv2.inRange(levels, np.array(ground - PLAIN_LEVELS), np.array(ground + PLAIN_LEVELS))
     left, top, width, height = cv2.boundingRect(cv2.bitwise_not(plain))
     if not width:
-        return []
+        return np.empty((0, 2), int)
     x, y = (max(0, (start - MARGIN_PX) // ALIGNMENT_PX * ALIGNMENT_PX) for start in (left, top))
     crop = levels[y : top + height + MARGIN_PX, x : left + width + MARGIN_PX]
     if crop.size > WORTHWHILE_SHARE * levels.size or min(levels.shape) < MARGIN_PX:
@@ -36,13 +36,15 @@ def sift_keypoints(levels: Array) -> list[tuple[int, int]]:
         fine = fine[fine[:, 2] < FIRST_COARSE_OCTAVE, :2] + (y, x)
         coarse = coarse[coarse[:, 2] + SHRINK_OCTAVES >= FIRST_COARSE_OCTAVE, :2] * 2**SHRINK_OCTAVES
         found = np.vstack([fine, coarse])
-    return sorted({(round(row), round(column)) for row, column in found.tolist()})
+    rows, columns = np.rint(found).astype(int).T
+    return np.column_stack(np.divmod(np.unique(rows * levels.shape[1] + columns), levels.shape[1]))
 
 
 def _detect(levels: Array) -> Array:
     """Rows of y, x and octave, which OpenCV packs into a signed byte."""
-    rows = [(*each.pt[::-1], (each.octave + 128) % 256 - 128) for each in cv2.SIFT.create().detect(levels)]
-    return np.reshape(rows, (-1, 3))
+    found = cv2.SIFT.create().detect(levels)
+    octaves = np.array([each.octave for each in found], int).astype(np.int8)
+    return np.column_stack([np.reshape(cv2.KeyPoint.convert(found), (-1, 2))[:, ::-1], octaves])
 
 
 def _shrunk(levels: Array) -> Array:

@@ -57,10 +57,8 @@ def _lab(image: Rgb) -> Sequence[tuple[Array, float]]:
 
 def _keypoints(channels: Channels, stimulus: Stimulus) -> Array:
     """Rows of channel, y and x: each location once, however many orientations it has."""
-    found = [
-        (number, *at) for number, each in enumerate(channels(stimulus.image)) for at in sift_keypoints(_stretch(*each))
-    ]
-    return np.array(found, np.int32).reshape(-1, 3)
+    found = (sift_keypoints(_stretch(*each)) for each in channels(stimulus.image))
+    return np.vstack([np.insert(own, 0, number, axis=1) for number, own in enumerate(found)]).astype(np.int32)
 
 
 def _stretch(channel: Array, full_span: float) -> Array:
@@ -83,9 +81,12 @@ def _draw(keypoints: Array, stimulus: Stimulus, *, object_sized: bool) -> Array:
 def _density(marks: Array, window: int) -> Array:
     counts = cv2.boxFilter(marks, cv2.CV_32F, (window, window), normalize=False, borderType=cv2.BORDER_CONSTANT)
     bins = int(counts.max()) + 1
-    unusual = np.abs(counts - np.float32(cv2.calcHist([counts], [0], None, [bins], [0, bins]).argmax()))
+    counts -= np.float32(cv2.calcHist([counts], [0], None, [bins], [0, bins]).argmax())
+    unusual = np.abs(counts, out=counts)
     # Whole numbers are blurred before they are scaled, so that running sums leave a plain ground exactly plain.
-    return np.asarray(cv2.blur(unusual, (window // 2, window // 2)) / max(unusual.max(), np.float32(1)))
+    blurred: Array = cv2.blur(unusual, (window // 2, window // 2))
+    blurred *= 1 / max(float(unusual.max()), 1)
+    return blurred
 
 
 SIFT_GRAY = Model(partial(_keypoints, _gray), "2", partial(_draw, object_sized=False))
