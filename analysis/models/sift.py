@@ -79,7 +79,7 @@ def _draw(keypoints: Array, stimulus: Stimulus, *, object_sized: bool) -> Array:
 
 
 def _density(marks: Array, window: int) -> Array:
-    counts = cv2.boxFilter(marks, cv2.CV_32F, (window, window), normalize=False, borderType=cv2.BORDER_CONSTANT)
+    counts: Array = cv2.boxFilter(marks, cv2.CV_32F, (window, window), normalize=False, borderType=cv2.BORDER_CONSTANT)
     bins = int(counts.max()) + 1
     counts -= np.float32(cv2.calcHist([counts], [0], None, [bins], [0, bins]).argmax())
     unusual = np.abs(counts, out=counts)
