@@ -31,6 +31,7 @@ def _nothing_of_this_computer(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("GAZERIG_CONFIG", str(tmp_path_factory.mktemp("config")))
     monkeypatch.setenv("BROWSER", "true")
     monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)  # or each command would compile its imports again
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.extras import how_to_add
 
 REPOSITORY, FILE = "facebook/dinov2-small", "model.safetensors"
 SHA256 = "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"
@@ -18,7 +19,7 @@ BY_HAND = (
 def backbone_file() -> Path:
     """From the lab's own folder, else from Hugging Face's cache, else from the hub, which shows its progress."""
     if not all(find_spec(module) for module in ("torch", "safetensors", "huggingface_hub")):
-        raise UserError('It needs PyTorch: in the gazerig folder, run `python -m pip install ".[learned]"`.')
+        raise UserError(f"It needs PyTorch. {how_to_add('learned')}")
     if folder := os.environ.get(FOLDER_VARIABLE):
         if not (path := Path(folder) / FILE).is_file():
             raise UserError(f"{FOLDER_VARIABLE} is {folder}, which has no {FILE}. {BY_HAND}")
