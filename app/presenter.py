@@ -30,6 +30,7 @@ from gazerig.experiments.study import Study, open_study
 from gazerig.stimuli.clock import RealClock
 from gazerig.stimuli.display import Display, VirtualDisplay
 from gazerig.stimuli.errors import UserError, refuse
+from gazerig.stimuli.scenes import text_scene
 from gazerig.stimuli.screen import Screen
 from gazerig.stimuli.window import PsychoPyDisplay
 
@@ -87,6 +88,8 @@ def present(
     ):
         screen = geometry or screen_of_window(display.size_px, rig)
         stage = Stage(clock, display, screen, tracker, operator, settings.display.background)
+        # The first text takes a fifth of a second to draw, which is better spent before samples are waiting.
+        display.draw(text_scene("gazerig", screen.size_px, stage.background))
         stage.listeners += listeners
         if attach:
             attach(stage)

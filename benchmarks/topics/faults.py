@@ -37,7 +37,7 @@ class Tally:
 
 def run(quick: bool) -> Iterator[Figure]:
     """The quick form has no stimulus window, and needs no X server."""
-    sessions, kills = (1, 3) if quick else (4, 25)
+    sessions, kills = (1, 3) if quick else (3, 34)
     with nullcontext() if quick else x_server() as display, ThreadPoolExecutor(sessions) as pool:
         tallies = list(pool.map(lambda seed: _session(seed, kills, display), range(sessions)))
     total = sum(tally.kills for tally in tallies)

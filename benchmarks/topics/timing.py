@@ -98,7 +98,8 @@ def _memory_at_full_length(parent: Path, usual: int) -> Figure:
     studies = test_support("studies")
     stage = studies.virtual_stage(EYELINK, step_ms=100)
     stage.listeners.append(Gauge())
-    studies.record(timed_study(parent, 10 * usual, (64, 48), 3000, 1000), stage)
+    study = timed_study(parent, 10 * usual, (64, 48), 3000, 1000)
+    studies.record(studies.with_settings(study.folder, calibration={}), stage)
     return _growth(
         f"Memory after {usual} and {10 * usual} 4 s trials at 500 Hz, virtual clock", sizes[usual - 1], sizes[-1]
     )
