@@ -41,6 +41,13 @@ def _use_physical_pixels() -> None:
         ctypes.windll.shcore.SetProcessDpiAwareness(2)
 
 
+def _move_to_own_monitor(handle: Any) -> None:
+    """A window manager puts a full-screen window on the active monitor, and pyglet keeps that monitor's size."""
+    handle.set_location(handle.screen.x, handle.screen.y)
+    handle._width, handle._height = handle.screen.width, handle.screen.height
+    handle._update_view_size()
+
+
 class PsychoPyDisplay:
     """Full screen on monitor `screen_index`, or a window of `size_px`."""
 
@@ -66,6 +73,8 @@ class PsychoPyDisplay:
             autoLog=False,
             title="gazerig stimulus",
         )
+        if size_px is None and sys.platform == "linux":
+            _move_to_own_monitor(window.winHandle)
         window.mouseVisible = False
         self.size_px = int(window.size[0]), int(window.size[1])
         # One stimulus of each kind serves throughout: a new ImageStim leaks its texture.
