@@ -21,7 +21,7 @@ def spot_of_interest(picture: Picture, chance: float) -> Point:
     return rect.left + (column + 0.5) / columns * rect.width, rect.top + (row + 0.5) / rows * rect.height
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=160)
 def _interest(path: Path, modified_ns: int) -> tuple[Floats, int]:
     image = load_image(path)
     scale = GRID_SIDE / max(image.shape[:2])
