@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from gazerig.app.failures import explain
 from gazerig.app.rig import SET_UP, Rig, load_rig, rig_path, screen_of_window
 from gazerig.app.trackers.choice import is_simulated, make_tracker, notices, rig_listeners
 from gazerig.calibration.tracker import ConnectionLostError, Tracker, TrackerInfo
@@ -44,7 +45,6 @@ def check_all(folder: Path | None, tracker: str | None = None, *, study_only: bo
 
 def _study(folder: Path) -> Generator[Finding, None, Study | None]:
     from gazerig.experiments.checking import check_study
-    from gazerig.experiments.contact_sheet import draw_contact_sheet
 
     result = check_study(folder)
     yield from (Finding("Study", "problem", problem) for problem in result.problems)
@@ -52,8 +52,18 @@ def _study(folder: Path) -> Generator[Finding, None, Study | None]:
     if result.study is not None:
         if not result.problems:
             yield Finding("Study", "ok", f"{result.study.folder} is ready, with {len(result.study.images)} images.")
-        yield Finding("Study", "note", f"The images, as they will be shown: {draw_contact_sheet(result.study)}")
+        yield _contact_sheet(result.study)
     return result.study
+
+
+def _contact_sheet(study: Study) -> Finding:
+    """A sheet that is open in a viewer, or a read-only study, must not keep the rig from being checked."""
+    from gazerig.experiments.contact_sheet import draw_contact_sheet
+
+    try:
+        return Finding("Study", "note", f"The images, as they will be shown: {draw_contact_sheet(study)}")
+    except (UserError, OSError) as error:
+        return Finding("Study", "note", f"No contact sheet was drawn: {explain(error)}")
 
 
 def _rig_for(study: Study | None, folder: Path | None, tracker: str | None) -> Iterator[Finding]:

@@ -8,14 +8,25 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image
+import numpy as np
 
+from gazerig.experiments.padding import Padding, write_padding
 from gazerig.experiments.presets import PRESETS, adapted
 from gazerig.experiments.settings.study import StudySettings
 from gazerig.experiments.study import SETTINGS_FILE, Study, open_study, remember_sizes
+from gazerig.experiments.thumbnails import keep_thumbnail
 from gazerig.stimuli.errors import UserError, did_you_mean, refuse, some_of
 from gazerig.stimuli.ground import object_on_ground
-from gazerig.stimuli.images import MAX_PIXELS, SUFFIXES, for_each_image, image_hash, list_images, load_image
+from gazerig.stimuli.images import (
+    GREY,
+    MAX_PIXELS,
+    SUFFIXES,
+    for_each_image,
+    image_hash,
+    laid_over,
+    list_images,
+    open_with_alpha,
+)
 from gazerig.stimuli.outlines import Outline, load_outlines, match_outlines
 from gazerig.stimuli.outlines.coco import coco_text
 from gazerig.stimuli.preparation import denoised, padded
@@ -74,6 +85,8 @@ def create_study(
         copies, problems = for_each_image(copy, list(places))
         refuse(problems)
         remember_sizes(draft, {each.sha256: each.size_px for each in copies.values()})
+        if pad:
+            write_padding(draft, {each.path.name: Padding(each.original_px, each.rect) for each in copies.values()})
         if shrunk := [source.name for source, each in copies.items() if each.rect.size != each.original_px]:
             tell(f"Images larger than the padded size were shrunk to fit: {some_of(shrunk)}.")
         targets = {source.name: each for source, each in copies.items() if each.path.parent.name == "images"}
@@ -112,18 +125,21 @@ def _places(images: Path, fillers: Path | None, prepared: bool, tell: Tell) -> d
 
 
 def _copy(source: Path, path: Path, pad: Size | None, denoise: bool) -> _Copy:
-    image = load_image(source)
-    original_px = image.shape[1], image.shape[0]
+    image, scored = open_with_alpha(source), path.parent.name == "images"
+    original_px = image.size
     image = denoised(image) if denoise else image
     # Looked for before padding, which would make any picture an object on a plain ground.
-    mask = object_on_ground(image) if path.parent.name == "images" else None
+    mask = object_on_ground(np.asarray(laid_over(image, GREY))) if scored else None
     image, rect = padded(image, pad) if pad else (image, Rect(0, 0, *original_px))
     if pad or denoise:
-        Image.fromarray(image).save(path, compress_level=1)
+        image.save(path, compress_level=1)
     else:
         shutil.copyfile(source, path)
+    sha256 = image_hash(path)
+    if scored:
+        keep_thumbnail(path.parents[1], sha256, image)
     found = None if mask is None else Outline.from_mask("object", mask)
-    return _Copy(path, pad or original_px, image_hash(path), original_px, rect, found)
+    return _Copy(path, image.size, sha256, original_px, rect, found)
 
 
 def _write_outlines(draft: Path, copies: dict[str, _Copy], given: dict[str, list[Outline]] | None, tell: Tell) -> None:

@@ -7,9 +7,10 @@ from functools import cached_property
 from pathlib import Path
 
 from gazerig.experiments.settings.study import StudySettings
+from gazerig.experiments.thumbnails import keep_thumbnail
 from gazerig.stimuli.errors import UserError, refuse
 from gazerig.stimuli.files import replacing
-from gazerig.stimuli.images import ImageInfo, for_each_image, image_hash, list_images, open_image
+from gazerig.stimuli.images import ImageInfo, Rgb, for_each_image, image_hash, list_images, load_image, open_with_alpha
 from gazerig.stimuli.outlines import Outline, load_outlines, match_outlines
 from gazerig.stimuli.screen import Size
 from gazerig.stimuli.settings import load_settings
@@ -50,7 +51,16 @@ class Study:
         """By image name. Images without outlines are absent."""
         if not (folder := self.folder / "objects").is_dir() or not any(folder.glob("[!.]*")):
             return {}
-        return match_outlines(load_outlines(folder), {name: info.size_px for name, info in self._inspected[0].items()})
+        sizes = {name: info.size_px for name, info in self.readable_images.items()}
+        return match_outlines(load_outlines(folder), sizes)
+
+    def pixels(self, image: str) -> Rgb:
+        """As the participants saw it, with the study's background behind anything transparent."""
+        return load_image(self.images[image], self.settings.display.background)
+
+    @property
+    def readable_images(self) -> dict[str, ImageInfo]:
+        return self._inspected[0]
 
     @property
     def image_info(self) -> dict[str, ImageInfo]:
@@ -65,8 +75,12 @@ class Study:
         known = _known_sizes(self.folder)
 
         def inspect(path: Path) -> ImageInfo:
-            sha256 = image_hash(path)
-            return ImageInfo(known.get(sha256) or open_image(path).size, sha256)
+            if (sha256 := image_hash(path)) in known:
+                return ImageInfo(known[sha256], sha256)
+            image = open_with_alpha(path)
+            if path.name not in self.fillers:
+                keep_thumbnail(self.folder, sha256, image)
+            return ImageInfo(image.size, sha256)
 
         infos, problems = for_each_image(inspect, list(self.images.values()))
         if any(info.sha256 not in known for info in infos.values()):

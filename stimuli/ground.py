@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from gazerig.stimuli.images import Colour, Rgb
+from gazerig.stimuli.images import Rgb
 from gazerig.stimuli.outlines import Mask
 
 TOLERANCE = 16  # of 255: above sensor and JPEG noise
@@ -15,9 +15,8 @@ def _border(image: Rgb) -> Rgb:
     return np.concatenate([image[0], image[-1], image[:, 0], image[:, -1]])
 
 
-def border_colour(image: Rgb) -> Colour:
-    red, green, blue = (round(value) for value in np.median(_border(image), axis=0))
-    return red, green, blue
+def border_colour(image: Rgb) -> tuple[int, ...]:
+    return tuple(round(value) for value in np.median(_border(image), axis=0))
 
 
 def object_on_ground(image: Rgb) -> Mask | None:

@@ -55,8 +55,8 @@ def reading(path: Path) -> Iterator[Image.Image]:
         raise UserError(f"{path} is damaged or is not an image ({error}). Replace it or remove it.") from error
 
 
-def open_image(path: Path) -> Image.Image:
-    """The upright 8-bit RGB image, with anything transparent laid over mid grey."""
+def open_with_alpha(path: Path) -> Image.Image:
+    """The upright 8-bit image: RGB, or RGBA if it has transparency."""
     with reading(path) as image:
         ImageOps.exif_transpose(image, in_place=True)
         return _to_rgb(image)
@@ -72,19 +72,28 @@ def _to_rgb(image: Image.Image) -> Image.Image:
         with suppress(ImageCms.PyCMSError):
             srgb = ImageCms.createProfile("sRGB")
             image = ImageCms.profileToProfile(image, io.BytesIO(profile), srgb, outputMode="RGB") or image
-    if image.has_transparency_data:
-        image = Image.alpha_composite(Image.new("RGBA", image.size, GREY), image.convert("RGBA"))
-    return image.convert("RGB")
+    return image.convert("RGBA" if image.has_transparency_data else "RGB")
 
 
-def load_image(path: Path) -> Rgb:
+def laid_over(image: Image.Image, background: Colour) -> Image.Image:
+    if image.mode != "RGBA":
+        return image
+    return Image.alpha_composite(Image.new("RGBA", image.size, background), image).convert("RGB")
+
+
+def open_image(path: Path, background: Colour = GREY) -> Image.Image:
+    """The RGB image, with the background showing through anything transparent."""
+    return laid_over(open_with_alpha(path), background)
+
+
+def load_image(path: Path, background: Colour = GREY) -> Rgb:
     """The image as a (height, width, 3) array."""
-    return np.asarray(open_image(path))
+    return np.asarray(open_image(path, background))
 
 
-def drawn_image(path: Path, size_px: Size) -> Image.Image:
+def drawn_image(path: Path, size_px: Size, background: Colour = GREY) -> Image.Image:
     """The pixels that go on the screen when the image is drawn at this size."""
-    image = open_image(path)
+    image = open_image(path, background)
     return image if image.size == size_px else image.resize(size_px, Image.Resampling.LANCZOS)
 
 

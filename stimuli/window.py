@@ -94,6 +94,7 @@ class PsychoPyDisplay:
     def draw(self, scene: Scene) -> None:
         if scene.background != self._background:
             self._window.color = self._background = scene.background
+            self._loaded = None
         self._window.clearBuffer()
         for element in scene.elements:
             self._stimulus(element).draw()
@@ -103,7 +104,7 @@ class PsychoPyDisplay:
             case Picture() | Pixels():
                 if element != self._loaded:
                     self._image.image = (
-                        drawn_image(element.path, element.rect.size)
+                        drawn_image(element.path, element.rect.size, self._background)
                         if isinstance(element, Picture)
                         else Image.fromarray(element.rgb)
                     )

@@ -4,10 +4,12 @@ import numpy as np
 import pytest
 from designs import folder_of_dots, planned
 from PIL import Image
-from studies import blotches
+from studies import blotches, with_settings
 
+from gazerig.app.rig_check import check_all
 from gazerig.experiments.creation import create_study
-from gazerig.stimuli import UserError
+from gazerig.experiments.padding import Padding, read_padding
+from gazerig.stimuli import Rect, UserError
 from gazerig.stimuli.images import load_image
 
 GROUND = (200, 210, 190)
@@ -69,3 +71,34 @@ def test_a_failure_leaves_nothing_behind(tmp_path):
             tmp_path / "study", "free-viewing", folder_of_dots(tmp_path / "a", 1), trials=tmp_path / "list.csv"
         )
     assert {path.name for path in tmp_path.iterdir()} == {"a", "list.csv"}
+
+
+@pytest.mark.parametrize(("pad", "rect"), [((200, 100), Rect(60, 20, 80, 60)), ((40, 50), Rect(0, 10, 40, 30))])
+def test_where_the_original_lies_in_its_padded_copy_is_recorded(tmp_path, pad, rect):
+    study = create_study(tmp_path / "study", "free-viewing", object_photo(tmp_path / "source"), pad=pad)
+    assert read_padding(study.folder) == {"cup.png": Padding((80, 60), rect)}
+
+
+@pytest.mark.parametrize("options", [{}, {"pad": (200, 100), "denoise": True}])
+def test_the_background_shows_through_a_cut_out_and_its_padding(tmp_path, options):
+    cut_out = Image.new("RGBA", (80, 60), (0, 255, 0, 0))
+    cut_out.paste((200, 0, 0, 255), (20, 10, 60, 50))
+    cut_out.save(tmp_path / "cup.png")
+    create_study(tmp_path / "study", "free-viewing", tmp_path, **options)
+    pixels = with_settings(tmp_path / "study", display={"background": [0, 0, 90]}).pixels("cup.png")
+    assert np.unique(pixels.reshape(-1, 3), axis=0).tolist() == [[0, 0, 90], [200, 0, 0]]
+
+
+def test_the_first_check_of_a_new_study_decodes_no_image_again(tmp_path, monkeypatch):
+    study, opened = create_study(tmp_path / "study", "free-viewing", object_photo(tmp_path / "source")), []
+    monkeypatch.setattr(Image, "open", lambda path, real=Image.open: opened.append(path) or real(path))
+    assert all(finding.status != "problem" for finding in check_all(study.folder, study_only=True))
+    assert study.images["cup.bmp"] not in opened
+    assert Image.open(study.results_folder / "contact-sheet.jpg").getpixel((60, 70)) == pytest.approx(GROUND, abs=4)
+
+
+def test_a_contact_sheet_that_cannot_be_written_does_not_end_the_check(study):
+    (study.folder / "results").write_text("in the way")
+    texts = [finding.text for finding in check_all(study.folder)]
+    assert any("No contact sheet" in text for text in texts)
+    assert "rig is not set up" in texts[-1]
