@@ -14,8 +14,8 @@ from gazerig.experiments.plan import next_list
 from gazerig.experiments.running.runner import run_session
 from gazerig.experiments.running.sound import NoSound
 from gazerig.experiments.store.reader import Session
-from gazerig.stimuli.display import KeyPress
-from gazerig.stimuli.scenes import Box, Text
+from gazerig.stimuli.display import KeyPress, VirtualDisplay
+from gazerig.stimuli.scenes import Box, Picture, Text
 from gazerig.stimuli.screen import Rect
 
 FRAME = {"abs": 17}
@@ -244,3 +244,13 @@ def test_failing_sound_stops_the_run(tmp_path):
         stage.listeners[-1].fault = lambda: "unplugged"
 
     assert run(tmp_path, 2, on_phase={"image": [unplug]}).ending.reason == "the sound failed: unplugged"
+
+
+@pytest.mark.parametrize(("image_ms", "after"), [(100, []), (3000, []), (100, [{"kind": "blank", "duration_ms": 20}])])
+def test_the_time_that_an_image_takes_to_load_is_not_taken_from_its_duration(tmp_path, monkeypatch, image_ms, after):
+    def draw(display, scene):
+        display._clock.sleep(40 * any(isinstance(element, Picture) for element in scene.elements))
+
+    monkeypatch.setattr(VirtualDisplay, "draw", draw)
+    seen = run(tmp_path, targets=3, phase=[{"kind": "image", "duration_ms": image_ms}, *after])
+    assert [trial.offset_ms - trial.onset_ms for trial in seen.session.trials] == pytest.approx([image_ms] * 3, abs=1)
