@@ -34,11 +34,24 @@ def has_display() -> bool:
     return True
 
 
-def _use_physical_pixels() -> None:
+def _prepare_windows() -> None:
+    """Ask for physical pixels, and for 1 ms sleeps: Python 3.10's otherwise take 15.6 ms, and would miss flips."""
     if sys.platform == "win32":
         import ctypes
 
         ctypes.windll.shcore.SetProcessDpiAwareness(2)
+        ctypes.windll.winmm.timeBeginPeriod(1)
+
+
+def _require_monitor(screen_index: int) -> None:
+    """PsychoPy would take the first one without a word, which is the operator's and has another size."""
+    from pyglet.canvas import get_display
+
+    if screen_index >= (count := len(get_display().get_screens())):
+        raise UserError(
+            f"The rig shows the stimuli on monitor {screen_index}, counted from 0, but only {count} can be found. "
+            "Switch it on and extend the desktop to it, or choose another with `gazerig rig --screen-index`."
+        )
 
 
 def _move_to_own_monitor(handle: Any) -> None:
@@ -54,12 +67,14 @@ class PsychoPyDisplay:
     def __init__(self, clock: Clock, *, screen_index: int = 0, size_px: Size | None = None) -> None:
         if not has_display():
             raise UserError(NO_DISPLAY)
-        _use_physical_pixels()
+        _prepare_windows()
         start_qt()
         # Importing PsychoPy takes seconds and needs a display.
         from psychopy import event, logging, visual
 
         logging.console.setLevel(logging.ERROR)
+        if size_px is None:
+            _require_monitor(screen_index)
         self._clock, self._event = clock, event
         self._window = window = visual.Window(
             size=size_px or (800, 600),
@@ -115,22 +130,21 @@ class PsychoPyDisplay:
                 return self._cover(self._box, element.rect)
             case Disc():
                 self._disc.fillColor = element.colour
-                self._disc.size = 2 * element.radius_px, 2 * element.radius_px
-                self._disc.pos = self._position(element.center)
-                return self._disc
+                return self._place(self._disc, element.center, (2 * element.radius_px, 2 * element.radius_px))
             case Text():
                 self._text.image = letters = lettering(element, self.size_px[1])
                 left, top = (round(at - side / 2) for at, side in zip(element.center, letters.size, strict=True))
                 return self._cover(self._text, Rect(left, top, *letters.size))
 
-    def _position(self, point: Point) -> Point:
-        """PsychoPy counts from the centre, with y up."""
-        return point[0] - self.size_px[0] / 2, self.size_px[1] / 2 - point[1]
+    def _place(self, stimulus: Any, center: Point, size_px: tuple[float, float]) -> Any:
+        """PsychoPy counts from the centre, with y up, and on a Retina screen its unit is two pixels."""
+        unit_px = 2 if self._window.useRetina else 1
+        stimulus.size = size_px[0] / unit_px, size_px[1] / unit_px
+        stimulus.pos = (center[0] - self.size_px[0] / 2) / unit_px, (self.size_px[1] / 2 - center[1]) / unit_px
+        return stimulus
 
     def _cover(self, stimulus: Any, rect: Rect) -> Any:
-        stimulus.size = rect.size
-        stimulus.pos = self._position((rect.left + rect.width / 2, rect.top + rect.height / 2))
-        return stimulus
+        return self._place(stimulus, (rect.left + rect.width / 2, rect.top + rect.height / 2), rect.size)
 
     def flip(self) -> float:
         stamps: list[float] = []
