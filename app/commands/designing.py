@@ -1,12 +1,11 @@
 """Commands for experimenters."""
 
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from gazerig.app.commands.terminal import StudyFolder, progress_bar
+from gazerig.app.commands.terminal import StudyFolder, parse_pixels, progress_bar
 
 commands = typer.Typer()
 
@@ -27,7 +26,7 @@ def new(
     """Make a study from a preset and a folder of images."""
     from gazerig.experiments.creation import create_study
 
-    size = _size(pad) if pad is not None else None
+    size = parse_pixels(pad) if pad is not None else None
     notes: list[str] = []
     with progress_bar() as progress:
         study = create_study(
@@ -44,13 +43,7 @@ def new(
         )
     counts = f"{len(study.images) - len(study.fillers)} images" + f" and {len(study.fillers)} fillers" * bool(fillers)
     typer.echo("\n".join([*notes, f"Made {folder} with {counts}. Its settings are in {folder / 'study.toml'}."]))
-    typer.echo("Next: `gazerig plan` and `gazerig check`.")
-
-
-def _size(text: str) -> tuple[int, int]:
-    if not (found := re.fullmatch(r"\s*(\d{1,6})\s*[x×*,]\s*(\d{1,6})\s*", text.lower())):
-        raise typer.BadParameter(f'"{text}": give the width and the height in pixels, like 1920x1080.')
-    return int(found[1]), int(found[2])
+    typer.echo(f'Next: gazerig plan "{folder}" --participants N, and then gazerig check "{folder}"')
 
 
 @commands.command()

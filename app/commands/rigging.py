@@ -1,13 +1,12 @@
 """Commands for setting up and checking the rig."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from gazerig.app.commands.terminal import StudyFolder
+from gazerig.app.commands.terminal import StudyFolder, parse_pixels, parse_size
 
 if TYPE_CHECKING:
     from gazerig.app.rig import Rig
@@ -15,14 +14,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 Tracker = Annotated[str | None, typer.Option(help="eyex, tobii, eyelink or mock.")]
-
-
-def _size(text: str | None, example: str) -> tuple[float, float] | None:
-    if text is None:
-        return None
-    if not (found := re.fullmatch(r"\s*(\d+(?:[.,]\d+)?)\s*[x×*]\s*(\d+(?:[.,]\d+)?)\s*(?:mm|px)?\s*", text.lower())):
-        raise typer.BadParameter(f'"{text}": give a width and a height, like {example}.')
-    return float(found[1].replace(",", ".")), float(found[2].replace(",", "."))
 
 
 def _file(help: str) -> Any:
@@ -60,8 +51,8 @@ def rig(
     if rate_hz is not None and driver not in ("tobii", "eyelink"):
         raise typer.BadParameter("--rate-hz goes with --tracker tobii or --tracker eyelink.")
     given = {
-        "screen_px": _size(screen_px, "1920x1080"),
-        "screen_mm": _size(screen_mm, "487x274"),
+        "screen_px": screen_px and parse_pixels(screen_px),
+        "screen_mm": screen_mm and parse_size(screen_mm, "487x274"),
         "distance_mm": distance_mm,
         "screen_index": screen_index,
         "tracker": tracker and (tracker if ":" in tracker else driver),

@@ -15,6 +15,20 @@ StudyFolder = Annotated[Path, typer.Argument(metavar="STUDY", help="The study's 
 GEOMETRY_EXAMPLE = "1024x768,380x300,670"
 
 
+def parse_size(text: str, example: str) -> tuple[float, float]:
+    number = r"(\d{1,6}(?:[.,]\d+)?)"
+    if not (found := re.fullmatch(rf"{number}[x×*]{number}(?:mm|px)?", text.lower().replace(" ", ""))):
+        raise typer.BadParameter(f'"{text}": give a width and a height, like {example}.')
+    return float(found[1].replace(",", ".")), float(found[2].replace(",", "."))
+
+
+def parse_pixels(text: str) -> tuple[int, int]:
+    width, height = parse_size(text, "1920x1080")
+    if width % 1 or height % 1:
+        raise typer.BadParameter(f'"{text}": give whole pixels, like 1920x1080.')
+    return int(width), int(height)
+
+
 def parse_geometry(text: str) -> "Screen":
     from gazerig.stimuli.screen import Screen
 

@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any
 
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.extras import how_to_add
 
 
 def import_extra(module: str, package: str, extra: str) -> Any:
@@ -14,7 +15,4 @@ def import_extra(module: str, package: str, extra: str) -> Any:
         with redirect_stdout(io.StringIO()):  # pylink prints a banner
             return import_module(module)
     except (ImportError, OSError, RuntimeError) as error:
-        raise UserError(
-            f"The library {package} cannot be loaded ({error}). In the gazerig folder, run "
-            f"`python -m uv sync --inexact --extra {extra}`; or, if you use pip, `pip install {package}`."
-        ) from error
+        raise UserError(f"The library {package} cannot be loaded ({error}). {how_to_add(extra)}") from error

@@ -135,3 +135,37 @@ def test_going_on_despite_drift_leaves_the_calibration_alone():
     stage, _ = _drifted(Scripted(drift=["ignore"]), 3.0)
     assert check_drift(stage, FIVE) == "ignored"
     assert not validate(stage, FIVE, random.Random(1)).passed
+
+
+@pytest.mark.parametrize(("settle_ms", "measure_ms"), [(700, 500), (1500, 500), (700, 2000)])
+def test_each_target_stays_for_the_time_to_settle_and_the_time_to_measure(settle_ms, measure_ms):
+    stage, _ = _stage()
+    validate(stage, CalibrationSettings(points=5, settle_ms=settle_ms, measure_ms=measure_ms), random.Random(1))
+    assert stage.clock.now_ms() / 5 == pytest.approx(settle_ms + measure_ms, abs=100)
+
+
+@pytest.mark.parametrize(
+    ("limits", "passed"),
+    [
+        ({"max_mean_error_deg": 3, "max_point_error_deg": 3}, True),
+        ({"max_mean_error_deg": 1.5, "max_point_error_deg": 3}, False),
+        ({"max_mean_error_deg": 3, "max_point_error_deg": 1.5}, False),
+    ],
+)
+def test_each_error_limit_decides_a_validation_that_is_two_degrees_off(limits, passed):
+    stage, _ = _drifted(None, 2.0)
+    assert validate(stage, CalibrationSettings(points=5, **limits), random.Random(1)).passed == passed
+
+
+@pytest.mark.parametrize(("limit", "passed"), [(80, True), (30, False)])
+def test_the_loss_limit_decides_a_validation_with_half_the_samples(limit, passed):
+    stage, _ = _drifted(None, 0.0)
+    stage.samples_between = lambda start, end, every=stage.samples_between: every(start, (start + end) / 2)
+    settings = CalibrationSettings(points=5, max_point_loss_percent=limit)
+    assert validate(stage, settings, random.Random(1)).passed == passed
+
+
+@pytest.mark.parametrize(("limit", "outcome"), [(0.5, "recalibrated"), (2.5, "passed")])
+def test_the_drift_limit_decides_a_check_that_is_two_degrees_off(limit, outcome):
+    stage, _ = _drifted(None, 2.0)
+    assert check_drift(stage, CalibrationSettings(points=5, max_drift_deg=limit)) == outcome

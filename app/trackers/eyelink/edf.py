@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import shutil
 import tempfile
 import time
 from collections.abc import Iterator
@@ -16,6 +17,7 @@ from gazerig.app.trackers.eyelink.link import connect
 from gazerig.calibration.listener import Event
 from gazerig.experiments.store.reader import Session
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.files import replacing
 from gazerig.stimuli.scenes import Picture, Scene
 
 LONGEST_MESSAGE = 130
@@ -85,5 +87,7 @@ def _receive(link: Any, name: str, folder: Path) -> int:
         with draft.open("rb") as file:
             if file.read(len(EDF_START)) != EDF_START:
                 raise RuntimeError("what arrived is no EDF file")
-        draft.rename(folder / name)
+        # Moved, it would keep the temporary folder's permissions on Windows, and shut other users out.
+        with replacing(folder / name) as copy:
+            shutil.copyfile(draft, copy)
     return size

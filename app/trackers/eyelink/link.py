@@ -8,6 +8,7 @@ from gazerig.app.rig import EyeLinkSettings
 from gazerig.app.trackers.vendors import import_extra
 from gazerig.calibration.tracker import ConnectionLostError
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.extras import how_to_add
 from gazerig.stimuli.screen import Screen
 
 EYELINK_II = 2
@@ -17,8 +18,8 @@ def load_pylink() -> Any:
     pylink = import_extra("pylink", "sr-research-pylink", "eyelink")
     if not hasattr(pylink, "EyeLink"):
         raise UserError(
-            "The installed `pylink` is an unrelated package. Replace it: "
-            "python -m pip uninstall pylink pylink-square, then python -m pip install sr-research-pylink"
+            "The installed `pylink` is an unrelated package, not sr-research-pylink. "
+            f"Remove it with `python -m pip uninstall pylink pylink-square`. {how_to_add('eyelink')}"
         )
     return pylink
 
