@@ -61,10 +61,11 @@ def object_measures(data: StudyData, looks: pd.DataFrame | None = None) -> pd.Da
     """
     looks = object_looks(data) if looks is None else looks
     keys = [*OBJECT, *data.conditions]
-    groups = looks.assign(looker=looks["participant"].where(looks["fixation_count"] > 0)).groupby(keys, dropna=False)
+    groups = looks.groupby(keys, dropna=False)
+    lookers = looks.assign(participant=looks["participant"].where(looks["fixation_count"] > 0))
     table = groups[MEASURES].mean()
     table.insert(0, "viewers", groups["participant"].nunique())
-    table["viewer_share"] = groups["looker"].nunique() / table["viewers"]
+    table["viewer_share"] = lookers.groupby(keys, dropna=False)["participant"].nunique().to_numpy() / table["viewers"]
     return table.reset_index()
 
 

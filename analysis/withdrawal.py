@@ -4,13 +4,23 @@ import shutil
 import uuid
 from pathlib import Path
 
+from gazerig.analysis.gaze_tables import TABLES
 from gazerig.analysis.importing.ledger import remember_withdrawal
+from gazerig.analysis.learned.model import MODELS_FOLDER
 from gazerig.analysis.report.folders import FILES, PAGE, remove_report
 from gazerig.experiments.store.folders import existing_folder, lock_session
 from gazerig.experiments.store.reader import Session
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.user_folder import config_folder
 
+RESULT_TABLES = (
+    *(*TABLES, "object_looks", "object_measures"),
+    *("scores", "means", "comparisons", "f_measure", "by_condition", "by_time", "images"),
+    *("object_hits", "object_means", "object_tests", "object_agreement", "object_conditions", "top_objects"),
+    *("settings", "notices", "skipped"),
+)
+"""What `analyze` writes. Any other CSV file in results/ is the user's own work."""
 LEFTOVERS = (".draft-*", ".replaced-*", ".withdrawing-*")
 """What a killed import or withdrawal leaves in sessions/, where it could hold anybody's data."""
 
@@ -18,7 +28,8 @@ LEFTOVERS = (".draft-*", ".replaced-*", ".withdrawing-*")
 def doomed_paths(study: Study, participant: str) -> list[Path]:
     """The session first. Tables, report and gaze cache pool everybody, so they go whole; `analyze` makes them again."""
     results = study.results_folder
-    pooled = [*sorted(results.glob("*.csv")), results / PAGE, results / FILES, study.folder / ".cache" / "gaze"]
+    tables = [results / f"{name}.csv" for name in sorted(RESULT_TABLES)]
+    pooled = [*tables, results / PAGE, results / FILES, study.folder / ".cache" / "gaze"]
     leftovers = [path for pattern in LEFTOVERS for path in study.sessions_folder.glob(pattern)]
     return [existing_folder(study.sessions_folder, participant), *filter(Path.exists, pooled), *leftovers]
 
@@ -41,6 +52,12 @@ def withdraw(study: Study, participant: str) -> list[Path]:
             f"{error.filename} cannot be deleted ({error.strerror}). Close any program that has it open, and try again."
         ) from error
     return sorted(path for path in study.results_folder.rglob("*") if path.is_file())
+
+
+def models_to_refit(study: Study) -> list[Path]:
+    """The study's fitted models, and the copies that `fit` left for other studies. Their weights learned from gaze."""
+    own = sorted((study.folder / MODELS_FOLDER).glob("[!.]*.npz"))
+    return own + [copy for path in own if (copy := config_folder() / MODELS_FOLDER / path.name).is_file()]
 
 
 def _delete(path: Path) -> None:

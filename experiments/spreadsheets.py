@@ -125,8 +125,9 @@ def _cells(name: str, headings: list[str], body: str, separator: str, first: int
         raise UserError(f'{name} has two columns called "{twice[-1]}". Rename or remove one.')
     if f'{separator} "' in body:
         body = re.sub(f'("[^"]*")|(?<=[{re.escape(separator)}]) +(?=")', r"\1", body)
-    data = (body.replace("\r\r\n", "\n") if "\r\r" in body[:MAX_HEADER_CHARACTERS] else body).encode()
-    columns, uneven = _parse(name, data, separator, len(headings))
+    body = body.replace("\r\r\n", "\n") if "\r\r" in body[:MAX_HEADER_CHARACTERS] else body
+    data = body.encode()
+    columns, uneven = _parse(name, data, separator, len(headings), _usual_width(body, separator))
     rows = np.arange(len(columns[0])) + first
     if data.count(b'"') % 2:
         _refuse_open_quote(name, columns, first)
@@ -155,11 +156,14 @@ def _cells(name: str, headings: list[str], body: str, separator: str, first: int
     return cells if filled.all() else cells[filled], int(rows[-1]) if cut else None
 
 
-def _parse(name: str, data: bytes, separator: str, least: int) -> tuple[list[Texts], dict[int, list[str]]]:
+def _usual_width(body: str, separator: str) -> int:
+    widths = Counter(len(_split(line, separator)) for line in body[:MAX_HEADER_CHARACTERS].splitlines()[:20] if line)
+    return widths.most_common(1)[0][0] if widths else 1
+
+
+def _parse(name: str, data: bytes, separator: str, least: int, usual: int) -> tuple[list[Texts], dict[int, list[str]]]:
     """At least `least` columns of text, and the rows, by position, that are shorter or longer than most."""
-    glance = data[:MAX_HEADER_CHARACTERS].decode(errors="ignore").splitlines()[:20]
-    widths = Counter(len(_split(line, separator)) for line in glance if line)
-    names = [str(column) for column in range(widths.most_common(1)[0][0] if widths else 1)]
+    names = [str(column) for column in range(usual)]
     uneven: dict[int, list[str]] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:

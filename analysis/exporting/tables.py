@@ -49,4 +49,5 @@ def _session_row(session: Session) -> dict[str, object]:
     geometry = (*screen.size_px, *screen.size_mm, screen.distance_mm) if screen else ()
     rate_hz = session.streams[0].info.rate_hz if session.streams else None
     facts = {"participant": header.participant, "source": header.source, "rate_hz": rate_hz}
-    return facts | dict.fromkeys(SCREEN) | dict(zip(SCREEN, geometry, strict=False))
+    nominal = {"nominal_screen": bool(header.details.get("nominal_screen"))}
+    return facts | dict.fromkeys(SCREEN) | dict(zip(SCREEN, geometry, strict=False)) | nominal

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from gazerig.analysis.importing.ledger import digest_of
 from gazerig.analysis.importing.options import ImportOptions
 from gazerig.analysis.importing.study_images import StudyImages
 from gazerig.analysis.importing.viewings import number_trials
@@ -41,17 +42,27 @@ class FixationTable:
         assert recording.fixation_rows is not None
         self._name, self._study, self._images, self._options = path.name, study, StudyImages(study), options
         self.notices = list(recording.notices)
-        self.names_people = bool(recording.participant or (recording.fixation_rows["participant"] != "").any())
+        self._stated = recording.participant or ""
+        self._as_read = dict(
+            iter(recording.fixation_rows[["participant", "image", "x_px", "y_px"]].groupby("participant"))
+        )
         rows = self._with_images(recording.fixation_rows)
         rows = self._one_eye(self._with_people(rows, options.participant_for(path, recording.participant)))
         rows = self._in_image_pixels(rows, on_screen=recording.format == ON_SCREEN)
-        rows = self._from_each_onset(number_trials(rows, self.notices))
+        rows = self._from_each_onset(number_trials(rows, self.notices), is_indexed=bool(rows["index"].notna().all()))
         others = [name for name in recording.fixation_rows if name not in TEXTS + NUMBERS]
         steady = rows.groupby("viewing")[others].nunique().max() == 1 if others else {}
         kept = [name for name in others if steady[name] and (rows[name] != "").any()]
         if unplaced := int(rows[["x_px", "y_px"]].isna().any(axis=1).sum()):
             self.notices.append(f"{unplaced} row(s) without a position were skipped.")
         self.viewers = [self._viewer(own, kept) for _, own in rows.groupby("participant", sort=False)]
+
+    def digest(self, participant: str) -> str:
+        """Of a viewer's rows as the file has them, so that no option and no change to images/ makes them new."""
+        named = [name for name in self._as_read if name]
+        name = participant if participant in named else next(iter(named), "")
+        rows = self._as_read[name].dropna().sort_values(["x_px", "y_px"])
+        return digest_of("/".join([name or self._stated, *sorted(set(rows["image"]))]), rows[["x_px", "y_px"]])
 
     def _with_images(self, rows: pd.DataFrame) -> pd.DataFrame:
         names = rows["image"]
@@ -145,23 +156,23 @@ class FixationTable:
             "If they are right, give --origin top-left."
         )
 
-    def _from_each_onset(self, rows: pd.DataFrame) -> pd.DataFrame:
+    def _from_each_onset(self, rows: pd.DataFrame, *, is_indexed: bool) -> pd.DataFrame:
         """Index 0 is the fixation in progress as the image appears, and onsets count from then."""
         firsts = rows.drop_duplicates("viewing")
         if firsts["onset_ms"].notna().any() and firsts["onset_ms"].median() > LATEST_FIRST_ONSET_MS:
             self.notices.append("The onsets do not count from each image's appearance, so they are left empty.")
             rows = rows.assign(onset_ms=np.nan)
-        if firsts["index"].median() > 2:  # it runs on from trial to trial
-            return rows.assign(index=rows.groupby("viewing").cumcount())
+        if not is_indexed or firsts["index"].median() > 2:  # it may run on from trial to trial
+            rows = rows.assign(index=rows.groupby("viewing").cumcount() + 1)
         if rows["index"].min() != 1:
             return rows
         if self._study.settings.starts_on_cross:
             centers = np.array([self._study.image_info[image].size_px for image in firsts["image"]]) / 2
             away_deg = np.hypot(*(firsts[["x_px", "y_px"]].to_numpy() - centers).T) / firsts["px_per_degree"]
             if not away_deg.dropna().le(NEAR_CROSS_DEG).mean() > 0.5:
-                self.notices.append("The index starts at 1, away from the centre: the cross's fixation is absent.")
+                self.notices.append("Trials start away from the centre: the cross's fixation is taken as absent.")
                 return rows
-            self.notices.append("The index starts at 1, at the centre: that is taken as the fixation on the cross.")
+            self.notices.append("Trials start at the centre: their first fixation is taken as the one on the cross.")
         return rows.assign(index=rows["index"] - 1)
 
     def _viewer(self, rows: pd.DataFrame, others: list[str]) -> Viewer:

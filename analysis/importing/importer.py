@@ -136,8 +136,7 @@ class _Batch:
     def _add_table(self, path: Path, recording: Recording) -> None:
         table, skipped, new = FixationTable(path, recording, self._study, self._options), defaultdict(list), []
         for viewer in table.viewers:
-            words = "/".join([viewer.participant * table.names_people, *(record.image for record in viewer.trials)])
-            digest = digest_of(words, viewer.fixations)
+            digest = table.digest(viewer.participant)
             if reason := self._reason_to_skip(digest):
                 skipped[reason.split(" as ")[0]].append(viewer.participant)
                 continue
@@ -171,11 +170,11 @@ class _Batch:
     def _reason_to_skip(self, digest: str) -> str:
         if digest in self._taken:
             return "already read from another file"
-        if self._options.replace:
-            return ""
-        if digest in self._stored:
+        if digest in self._withdrawn:
+            return "withdrawn from this study"
+        if digest in self._stored and not self._options.replace:
             return f"already imported as {self._stored[digest].header.participant} (--replace imports it anew)"
-        return "withdrawn from this study" if digest in self._withdrawn else ""
+        return ""
 
     def _claim(self, participant: str, digest: str, path: Path, *, may_join: bool) -> None:
         """Make sure that the ID is free, or is this very person's."""

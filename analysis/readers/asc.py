@@ -1,6 +1,5 @@
 """EyeLink ASC files. Sample rows, nearly all of a file, are told apart by their first byte and parsed in bulk."""
 
-import codecs
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -21,11 +20,9 @@ OWN_LINE = re.compile(rb"^(\*\* (CONVERTED|VERSION|TYPE)|(MSG|START|[SE]FIX [LR]
 
 
 def is_asc(name: str, head: bytes) -> bool:
-    head = head.removeprefix(codecs.BOM_UTF8).lstrip()
+    head = re.sub(rb"[^\t-~]", b"", head).lstrip()
     # Other programs write tables and call them .asc, but those start with their headings.
-    is_named = name.endswith((".asc", ".asc.gz")) and bool(
-        OWN_LINE.search(head.replace(b"\0", b"")) or head[:1].isdigit()
-    )
+    is_named = name.endswith((".asc", ".asc.gz")) and bool(OWN_LINE.search(head) or head[:1].isdigit())
     return is_named or bool(OWN_LINE.match(head) or (SAMPLE_ROW.match(head) and FLAGS.search(head[:200])))
 
 
@@ -39,9 +36,9 @@ def read_asc(path: Path, _: Hints) -> list[Recording]:
 def _whole_lines(path: Path) -> Iterator[bytes]:
     """Many lines at a time. Only the last item can lack its line end."""
     source = pieces(path)
-    first = next(source, b"").removeprefix(codecs.BOM_UTF8)
+    first = next(source, b"")
     parts: Iterable[bytes] = chain([first], source)
-    if first.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if not first[:1].isascii():  # saved again by an editor; the converter's own files are parsed as bytes
         parts = [decode(b"".join(parts), path.name).encode()]
     rest = b""
     for part in parts:

@@ -38,13 +38,7 @@ class Frame:
 
 
 def decoded_messages(times_ms: list[float], raw: list[bytes], name: str) -> Messages:
-    joined = b"\n".join(raw).replace(b"\0", b"")
-    try:
-        texts = decode(joined, name).split("\n")
-    except UserError:  # one unreadable message must not cost the recording
-        texts = []
-    if len(texts) != len(times_ms):
-        texts = joined.decode(errors="replace").split("\n")
+    texts = decode(b"\n".join(raw).replace(b"\0", b""), name).split("\n")
     return tuple(
         (time_ms - int(delay[1]), text[delay.end() :]) if (delay := DELAYED.match(text)) else (time_ms, text)
         for time_ms, text in zip(times_ms, texts, strict=False)

@@ -24,10 +24,14 @@ MODELS = {
     "torralba": About("rare local structure", "the local saliency of Torralba et al., 2006"),
     "judd": About("trained on image features", "after Judd et al., 2009, retrained on the data of Xu et al., 2014"),
     "learned": About(
-        "neural network", "a readout of the features of Oquab et al., 2023, trained on the data of Xu et al., 2014"
+        "neural network",
+        "a read-out of the frozen DINOv2-small network of Oquab et al., 2023, trained on the free-viewing data of "
+        "Xu et al., 2014",
     ),
 }
 OWN_MODEL = About("the lab's own", "supplied by the analyst")
+FITTED_ORIGIN = f"{MODELS['learned'].origin}, and then fitted to the lab's own gaze data"
+TRAINED = ("judd", "learned")
 
 METRICS = {
     "nss": "Normalised scanpath saliency: how far above the map's mean, in standard deviations, the places looked at "

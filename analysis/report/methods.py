@@ -7,8 +7,9 @@ import cv2
 
 from gazerig.analysis.evaluation.object_tables import BASELINE
 from gazerig.analysis.evaluation.other_viewers import OTHER_VIEWERS
+from gazerig.analysis.learned.model import fitted_models
 from gazerig.analysis.plots.scores import metric_name
-from gazerig.analysis.report.glossary import METRICS, about
+from gazerig.analysis.report.glossary import FITTED_ORIGIN, METRICS, TRAINED, about
 from gazerig.analysis.report.recording_methods import recording_sentences
 from gazerig.analysis.report.wording import counted, listed, span
 from gazerig.analysis.results import Results
@@ -20,6 +21,28 @@ def methods_paragraphs(results: Results) -> list[str]:
     return [" ".join(recording_sentences(results.data)), " ".join([*analysis, *_versions(results)])]
 
 
+def cross_validation(results: Results) -> str:
+    """A sentence on the models that learned from gaze, or nothing if there are none."""
+    fitted = _fitted(results)
+    if not (trained := [model for model in _compared(results) if model in (*TRAINED, *fitted)]):
+        return ""
+    return (
+        f"Where an image was among the training images of {listed(trained)}, its map came from weights that had not "
+        "seen it, so those scores are cross-validated (five folds, by image and not by participant)."
+    )
+
+
+def _compared(results: Results) -> list[str]:
+    present = set(results.tables["means"]["model"])
+    return [model for model in results.maps.models if model in present]
+
+
+def _fitted(results: Results) -> list[str]:
+    """By content, since a function of the analyst's may have a fitted model's name."""
+    versions = {model.version for model in fitted_models(results.data.study.folder).values()}
+    return [name for name, model in results.maps.models.items() if model.version in versions and name not in TRAINED]
+
+
 def _maps(results: Results) -> Iterator[str]:
     settings, images = results.maps.settings, results.tables["images"]
     off = images["off_image"].sum()
@@ -28,14 +51,16 @@ def _maps(results: Results) -> Iterator[str]:
         + (f", leaving out {off:,} off the image," if off else "")
         + f" with a Gaussian of σ = {settings.sigma_deg:g}° ({span(images['sigma_px'].dropna())} image px)."
     )
-    present = set(results.tables["means"]["model"])
-    models = [model for model in results.maps.models if model in present]
-    yield f"They were compared with {listed(f'{model} ({about(model).origin})' for model in models)}."
+    models, fitted = _compared(results), _fitted(results)
+    origins = (f"{model} ({FITTED_ORIGIN if model in fitted else about(model).origin})" for model in models)
+    yield f"They were compared with {listed(origins)}."
+    if sentence := cross_validation(results):
+        yield sentence
     if windowed := [model for model in models if "window_px" in results.maps.models[model].settings]:
         yield f"The window of {listed(windowed)} was {span(images['window_px'])} px."
     if "object-kl" in models:
         yield f"For object-kl, up to {settings.colour_clusters} Gaussians were fitted to each image's colours."
-    if OTHER_VIEWERS in present:
+    if OTHER_VIEWERS in set(results.tables["means"]["model"]):
         chosen = "" if settings.other_viewers_sigma_deg else ", chosen by cross-validation"
         blur = results.settings["other_viewers_sigma_deg"]
         yield f"As a reference, each participant was predicted from the others (σ = {blur}°{chosen})."

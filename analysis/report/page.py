@@ -16,7 +16,7 @@ from gazerig.analysis.report.finding import finding
 from gazerig.analysis.report.folders import FIGURES, FILES, PAGE
 from gazerig.analysis.report.gallery import EXPLAINED, write_gallery
 from gazerig.analysis.report.glossary import METRICS, references
-from gazerig.analysis.report.methods import methods_paragraphs
+from gazerig.analysis.report.methods import cross_validation, methods_paragraphs
 from gazerig.analysis.report.model_tables import condition_tables, model_tables
 from gazerig.analysis.report.quality import exclusion_table, participants, quality_table, soundness
 from gazerig.analysis.report.rendering import file_stem, templates
@@ -46,6 +46,7 @@ def write_report(results: Results, progress: Progress = no_progress) -> Path:
             figures_folder=FIGURES,
             file_stem=file_stem,
             methods=methods,
+            cross_validation=cross_validation(results),
             references=references(" ".join(methods)),
             gallery={
                 "folder": FILES,

@@ -136,6 +136,11 @@ def withdraw(
         typer.confirm("This cannot be undone. Delete them?", abort=True)
     if kept := withdrawal.withdraw(study, participant):
         typer.echo("\n  ".join(["These were left alone. Check them for the participant's data:", *map(str, kept)]))
+    if fitted := withdrawal.models_to_refit(study):
+        advice = (
+            "These models may have learned from their gaze, and need a new fit (`gazerig fit --name NAME --replace`):"
+        )
+        typer.echo("\n  ".join([advice, *map(str, fitted)]))
     typer.echo(
         f"{participant} is withdrawn. Run `gazerig analyze` for new results.\n"
         "Backups, earlier exports and the files that were imported still hold their data: delete it there too."

@@ -24,6 +24,20 @@ TRIAL_COLUMNS = [
     *("drift_x_px", "drift_y_px", "px_per_degree", "excluded", "scored"),
 ]
 OWN_COLUMNS = frozenset([*TRIAL_COLUMNS, *EVENT, *FIXATION, *SACCADE, "on_cross", "on_image"])
+LATER_COLUMNS = frozenset(
+    [
+        "object",
+        "name",
+        "area_px",
+        "viewers",
+        "fixation_count",
+        "dwell_ms",
+        "first_fixation_ms",
+        "viewer_share",
+        "time_ms",
+    ]
+)
+"""Analysis puts these beside the conditions. They are natural names for a condition too, so a trial list may use them."""
 PARTICIPANT_EXCLUDED = "the participant is excluded"
 
 
@@ -81,7 +95,7 @@ def _reasons(
     reasons, kept = [], set()
     for record, gaze in zip(records, gazes, strict=True):
         reason = record.status if record.status != "complete" else objection(record)
-        reason = reason or gaze.quality.fault(settings.quality)
+        reason = reason or gaze.fault or gaze.quality.fault(settings.quality)
         if not reason and record.trial in kept:
             reason = "a repeat of a trial that already counts"
         if not reason:
@@ -102,7 +116,7 @@ def _too_few(session: Session, reasons: list[str], least: float) -> str:
 
 def _column(name: str) -> str:
     """A condition or response never replaces a measured column of the same name."""
-    return f"condition_{name}" if name in OWN_COLUMNS else name
+    return f"condition_{name}" if name in OWN_COLUMNS or name in LATER_COLUMNS else name
 
 
 def _trial_row(participant: str, record: TrialRecord, gaze: TrialGaze, excluded: str) -> dict[str, Any]:

@@ -33,6 +33,8 @@ class TrialGaze:
     quality: TrialQuality = field(default_factory=TrialQuality)
     drift_px: Point = (0.0, 0.0)
     """What drift correction took off every position."""
+    fault: str = ""
+    """Why the trial cannot be used, where its quality cannot be measured."""
 
 
 def follows_cross(record: TrialRecord, settings: DetectionSettings) -> bool:
@@ -94,13 +96,15 @@ class _Recording:
             fixations[:, 0] += 1
         for points in _positions(fixations, saccades):
             points[:] = to_image(points, record)
-        gaze = TrialGaze(scale, fixations, saccades, blinks, quality)
+        fault = "no fixation is listed" if math.isnan(quality.valid_fraction) and not len(fixations) else ""
+        gaze = TrialGaze(scale, fixations, saccades, blinks, quality, fault=fault)
         return _against_cross(gaze, record, to_image(np.array(screen.center_px), record), self._settings)
 
     def _quality(self, fixations: Floats, onset_ms: float, offset_ms: float) -> TrialQuality:
         accuracy = accuracy_deg(self._accepted, onset_ms, self._eyes)
         if not self._gaze.trackers:
-            return TrialQuality(math.nan if len(fixations) else 0.0, accuracy_deg=accuracy)
+            # Listed events do not show how much gaze was lost. With neither those nor samples, all of it was.
+            return TrialQuality(math.nan if self.method == "tracker" else 0.0, accuracy_deg=accuracy)
         info, starts_ms = self._gaze.tracker_at(onset_ms), onset_ms + fixations[:, 1]
         valid, rate_hz = validity(self._trace.time_ms, (onset_ms, offset_ms), info, self._pauses)
         return TrialQuality(

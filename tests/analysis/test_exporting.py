@@ -141,13 +141,17 @@ def test_a_withdrawn_participant_is_gone_from_the_study_and_does_not_come_back(t
     table = saved(tmp_path, "t.csv", TABLE.replace("=p", "leaver"))
     imported(study, table, px_per_degree=25)
     run("analyze", study.folder, "--models", "center")
-    mine = saved(study.results_folder, "my notes.txt", "mine")
+    mine = saved(study.results_folder, "my notes.csv", "mine")
+    fitted = saved(study.folder, "models/naming.npz", "weights")
 
     assert run("withdraw", study.folder, "--participant", "leaver", input="n\n").exit_code == 1
     assert b"leaver" in everything_in(study.results_folder)
-    assert "my notes.txt" in run("withdraw", study.folder, "--participant", "leaver", input="y\n").output
+    said = run("withdraw", study.folder, "--participant", "leaver", input="y\n").output
+    assert str(mine) in said.split("left alone")[1]
+    assert str(fitted) in said.split("need a new fit")[1]
     assert b"leaver" not in everything_in(study.folder)
     assert [path for path in study.results_folder.rglob("*") if path.is_file()] == [mine]
     assert not (study.folder / ".cache/gaze").exists()
-    assert "withdrawn" in imported(study, table, px_per_degree=25)
+    for options in ({}, {"replace": True}, {"replace": True, "hints": {"screen_px": (800, 600)}}):
+        assert "withdrawn" in imported(study, table, px_per_degree=25, **options)
     assert list(load_study(study.folder).sessions["participant"]) == ["q"]

@@ -235,3 +235,10 @@ def test_a_pro_lab_export_without_gaze_columns_counts_each_fixation_once(study, 
     text = pro_lab_text().replace("Gaze point", "Not exported").replace("Presented Media pos", "Not exported pos")
     found = table(study, tmp_path, text, image_rect=Rect(320, 60, 1280, 960)).fixations
     assert found[["duration_ms", "x_px", "y_px"]].to_numpy().tolist() == [[800, 140.5, 170.5]]
+
+
+@pytest.mark.parametrize(("first", "scored"), [("322,238", [False, True]), ("50,60", [True, True])])
+def test_without_an_index_only_a_first_fixation_at_the_centre_is_taken_for_the_cross(study, tmp_path, first, scored):
+    assert study.settings.starts_on_cross
+    data = table(study, tmp_path, f"image,x,y\nimage0.png,{first}\nimage0.png,500,400\n")
+    assert data.fixations["scored"].tolist() == scored

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scanpaths import store_table
 
-from gazerig.analysis import load_study
+from gazerig.analysis import analyze, load_study
 from gazerig.analysis.object_measures import object_looks, object_measures, smallest_object
 from gazerig.experiments.study import open_study
 
@@ -61,6 +61,15 @@ def test_each_condition_has_its_own_row(study):
         "memory": 0,
         "search": 1,
     }
+
+
+def test_conditions_may_be_named_like_the_columns_of_the_measures(study):
+    _outline(study, cup=(100, 150))
+    names = ["object", "name", "area_px", "viewers", "dwell_ms", "viewer_share", "time_ms"]
+    for level, x_px in (("a", 120), ("b", 20)):
+        store_table(study, level, {"image0.png": [(0, 0, 100, x_px, 120)]}, conditions=dict.fromkeys(names, level))
+    table = pd.read_csv(analyze(study.folder, ["center"]).with_name("object_measures.csv"))
+    assert table[["name", "condition_object", "viewer_share"]].to_numpy().tolist() == [["cup", "a", 1], ["cup", "b", 0]]
 
 
 def test_edinburgh_counts_match_the_authors(shared, tmp_path):

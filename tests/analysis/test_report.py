@@ -13,6 +13,7 @@ from scanpaths import store_table
 from studies import make_study, record, virtual_stage
 
 from gazerig.analysis import analyze, compare_models, write_results
+from gazerig.analysis.learned.model import SHIPPED, fitted_models
 from gazerig.analysis.maps import fixation_map
 from gazerig.analysis.report import wording
 from gazerig.analysis.report.finding import finding
@@ -78,7 +79,23 @@ def test_the_methods_state_what_was_recorded_and_set(tmp_path):
         *("45°/s", "Salvucci", "under 75%", "σ = 0.8° (31 image px)", "gazerig 0."),
     ):
         assert fact in text
-    assert not re.search("averaged, and|adaptive|Harel|hit rate|from the others|nan", text)
+    assert not re.search("averaged, and|adaptive|Harel|hit rate|from the others|cross-validated|nan", text)
+
+
+def test_a_fitted_model_is_described_as_one_and_its_scores_as_cross_validated(tmp_path):
+    study = looking_at(tmp_path, CORNER, "a")
+    (study.folder / "models").mkdir()
+    shutil.copy(SHIPPED, study.folder / "models/naming.npz")
+    # Functions make the maps, so that no network has to run.
+    results = compare_models(
+        study.folder, ["center"], own_models=dict.fromkeys(["naming", "own"], spot(CORNER)), jobs=1
+    )
+    models = results.maps.models
+    models["naming"] = replace(models["naming"], version=fitted_models(study.folder)["naming"].version)
+    text = words(write_results(results))
+    assert re.search(r"naming \(a read-out[^)]* fitted to the lab's own gaze data\) and own \(supplied by", text)
+    assert len(re.findall("training images of naming, [^.]* cross-validated", text)) == 2
+    assert "Oquab, M." in text
 
 
 def test_the_methods_of_a_table_make_up_no_device_and_the_page_lists_only_cited_works(tmp_path):

@@ -177,6 +177,46 @@ def test_without_samples_the_listed_events_of_one_eye_are_used(study):
     assert tables.method == "tracker"
 
 
+def test_without_samples_an_empty_trial_is_excluded_and_the_loss_stays_unknown(study):
+    session = store(study, [shown(study, 0, 1000), shown(study, 2000, 3000, 2)], eye_events=_listed("left", 520))
+    trials = _tables(study, session).trials
+    assert trials["excluded"].tolist() == ["", "no fixation is listed"]
+    assert trials["valid_fraction"].isna().all()
+
+
+@pytest.mark.parametrize(
+    ("settings", "scored"),
+    [
+        ({}, [False, True]),
+        ({"quality": {"min_valid_fraction": 0.6}}, [True, True]),
+        ({"quality": {"exclude_by_usable_trials": True}}, [False, False]),
+        ({"quality": {"exclude_by_usable_trials": True, "min_usable_trials": 0.5}}, [False, True]),
+        ({"detection": {"eyes": "strict"}}, [False, False]),
+    ],
+)
+def test_the_rules_on_loss_decide_what_is_scored(study, settings, scored):
+    samples = both_eyes(*steps([(960, 540)], dwell_ms=2000))
+    samples["left_x_px"][600:900] = samples["left_y_px"][600:900] = np.nan
+    session = store(study, [shown(study, 0, 1000), shown(study, 1000, 2000, 2)], np.delete(samples, slice(100, 250)))
+    assert _tables(study, session, **settings).trials["scored"].tolist() == scored
+
+
+@pytest.mark.parametrize(
+    ("detection", "count"),
+    [
+        ({}, 2),
+        ({"min_fixation_ms": 450}, 0),
+        ({"method": "ivt", "ivt_velocity_deg_s": 100}, 1),
+        ({"method": "idt", "idt_dispersion_deg": 2}, 1),
+        ({"max_gap_ms": 20}, 3),
+    ],
+)
+def test_the_studys_detector_settings_reach_its_sessions(study, detection, count):
+    samples = np.delete(both_eyes(*steps([(960, 540), (1032, 540)])), slice(80, 100))
+    session = store(study, [shown(study, 0, 800)], samples)
+    assert len(_tables(study, session, detection=detection).fixations) == count
+
+
 def test_with_samples_the_listed_events_are_used_only_if_asked_for(study):
     session = store(study, [shown(study, 0, 1400)], both_eyes(*steps(PLACES)), eye_events=_listed("left", 520))
     assert _tables(study, session).fixations["x_px"].tolist() == [330, 100, 500, -110]
