@@ -40,7 +40,7 @@ class FixationTable:
 
     def __init__(self, path: Path, recording: Recording, study: Study, options: ImportOptions) -> None:
         assert recording.fixation_rows is not None
-        self._name, self._study, self._images, self._options = path.name, study, StudyImages(study), options
+        self._name, self._study, self._images, self._options = path.name, study, StudyImages(study, options), options
         self.notices = list(recording.notices)
         self._stated = recording.participant or ""
         self._as_read = dict(
@@ -116,33 +116,31 @@ class FixationTable:
     def _in_image_pixels(self, rows: pd.DataFrame, *, on_screen: bool) -> pd.DataFrame:
         options, (codes, images) = self._options, pd.factorize(rows["image"])
         sizes = np.array([self._study.image_info[image].size_px for image in images], float)[codes]
-        rects, frame = np.c_[np.zeros_like(sizes), sizes], sizes
+        frame = np.array([self._images.shown_px(image) for image in images], float)[codes]
+        anchor, screen_px = None if options.screen_px else (0, 0, 0), options.screen_px or (0, 0)
+        places = (self._images.rect(image, Showing(image, 0, 0, anchor=anchor), screen_px) for image in images)
+        rects = np.array([(rect.left, rect.top, *rect.size) for rect in places], float)[codes]
         if options.screen_px or options.image_rect:
-            frame = np.array([options.screen_px or (0, 0)], float)
-            places = (
-                options.image_rect or self._images.rect(image, Showing(image, 0, 0), options.screen_px or (0, 0))
-                for image in images
-            )
-            rects = np.array([(rect.left, rect.top, *rect.size) for rect in places], float)[codes]
+            frame = np.array([screen_px], float)
             where = "at --image-rect" if options.image_rect else "centred"
             self.notices.append(f"The positions are taken as screen pixels, with the images {where}.")
         elif on_screen:
             raise UserError(f"{self._name} is in screen pixels. Give --screen-px or --geometry, or --image-rect.")
         elif not options.hints.origin:
-            self._check_fit(rows[["x_px", "y_px"]].to_numpy() / sizes)
+            self._check_fit(rows[["x_px", "y_px"]].to_numpy() / frame)
         left, top, down = ORIGINS[options.hints.origin or "top-left"]
         if (left or top) and not frame.all():
             raise UserError("--origin with --image-rect needs the screen's size too. Give --screen-px.")
         scale = sizes / rects[:, 2:]
         x, y = ((rows[["x_px", "y_px"]].to_numpy() * (1, down) + frame * (left, top) - rects[:, :2]) * scale).T
         given = options.geometry.px_per_degree if options.geometry else options.px_per_degree
-        px_per_degree = given * scale[:, 0] if given else rows["px_per_degree"]
+        px_per_degree = (given or rows["px_per_degree"]) * scale[:, 0]
         if not (px_per_degree > 0).all():
             raise UserError(f"{self._name} is a table of fixations, which has no screen. Give --px-per-degree.")
         return rows.assign(x_px=x, y_px=y, px_per_degree=px_per_degree)
 
     def _check_fit(self, fractions: Floats) -> None:
-        """Positions on the screen, or on the images before they were padded or scaled, would look plausible later."""
+        """Positions on the screen, or on the images before they were scaled, would look plausible later."""
         fractions = fractions[np.isfinite(fractions).all(axis=1)]
         outside = ((fractions < 0) | (fractions >= 1)).any(axis=1)
         if len(fractions) >= 50 and outside.mean() > 0.3:

@@ -21,6 +21,7 @@ from gazerig.analysis.readers.bids_files import DESCRIPTION, gaze_files
 from gazerig.analysis.readers.gaze import read_recordings
 from gazerig.analysis.readers.recording import Recording
 from gazerig.calibration.tracker import Source
+from gazerig.experiments.store.exclusion import decide
 from gazerig.experiments.store.folders import drafting, find_folder, folder_name
 from gazerig.experiments.store.reader import Session
 from gazerig.experiments.store.schema import Header
@@ -56,6 +57,7 @@ def import_files(
         if problems:
             raise UserError(*dict.fromkeys(problems), "Nothing was imported.")
         batch.store_viewers(progress)
+        batch.take_over()
         for folder in batch.to_replace:
             replaced.enter_context(_set_aside(folder))
     return batch.report
@@ -87,7 +89,7 @@ def _set_aside(folder: Path) -> Iterator[None]:
 
 class _Batch:
     def __init__(self, study: Study, options: ImportOptions, drafts: ExitStack) -> None:
-        self._study, self._images, self._options, self._drafts = study, StudyImages(study), options, drafts
+        self._study, self._images, self._options, self._drafts = study, StudyImages(study, options), options, drafts
         if options.image and not self._images.find(options.image):
             raise UserError(f'--image "{options.image}" is not in images/.{did_you_mean(options.image, study.images)}')
         self._stored = stored_digests(study.sessions_folder)
@@ -96,7 +98,9 @@ class _Batch:
         self._spellings: dict[str, str] = {}
         self._sessions: dict[str, tuple[Path, Streams]] = {}
         self._viewers: dict[str, list[tuple[str, Viewer]]] = defaultdict(list)
-        self.to_replace: set[Path] = set()
+        self._drafted: dict[str, Path] = {}
+        self.to_replace: dict[Path, str] = {}
+        """Each with the participant whose new session takes its place."""
         self.report = ImportReport()
 
     def add(self, path: Path) -> None:
@@ -167,6 +171,15 @@ class _Batch:
                     writer.add_table_fixations((viewer.fixations + np.eye(1, 6) * before).tolist())
                     before += max(record.trial for record in viewer.trials)
 
+    def take_over(self) -> None:
+        """From the sessions that are replaced. Somebody who was excluded stays so."""
+        for folder, participant in self.to_replace.items():
+            old = Session(folder)
+            if gone := len(set(session_digests(old)) - self._taken):
+                self._tell(f"{participant}: the data of {gone} earlier file(s) is no longer in the study.", [])
+            if decision := old.decision:
+                decide(self._drafted[participant], decision.choice, decision.reason)
+
     def _reason_to_skip(self, digest: str) -> str:
         if digest in self._taken:
             return "already read from another file"
@@ -180,7 +193,7 @@ class _Batch:
         """Make sure that the ID is free, or is this very person's."""
         self._taken.add(digest)
         if digest in self._stored:
-            self.to_replace.add(self._stored[digest].folder)
+            self.to_replace[self._stored[digest].folder] = participant
         earlier = self._spellings.get(key := folder_name(participant).casefold())
         self._spellings[key] = participant
         if earlier and earlier != participant:
@@ -197,13 +210,14 @@ class _Batch:
             if not (is_import and self._options.replace):
                 remedy = "To import all of that person's files anew, give --replace." if is_import else "Use another."
                 raise UserError(f'{path.name}: the participant ID "{participant}" is in use, with other data. {remedy}')
-            self.to_replace.add(folder)
+            self.to_replace[folder] = participant
 
     def _draft(self, participant: str, source: Source, details: dict[str, Any], **geometry: Any) -> Path:
         settings = self._study.settings.model_dump(mode="json")
         header = Header(participant, source, settings, details={"imported": True, **details}, **geometry)
         self.report.participants.append(participant)
-        return self._drafts.enter_context(drafting(self._study.sessions_folder, header))
+        self._drafted[participant] = self._drafts.enter_context(drafting(self._study.sessions_folder, header))
+        return self._drafted[participant]
 
     def _tell(self, line: str, notices: Sequence[str]) -> None:
         self.report.lines += [line, *(f"  {notice}" for notice in notices)]

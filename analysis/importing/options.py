@@ -19,6 +19,7 @@ class ImportOptions:
     participant: str | None = None
     image: str | None = None
     image_rect: Rect | None = None
+    shown: str | None = None
     trial_start: str | None = None
     trial_end: str | None = None
     skip_missing_images: bool = False
@@ -27,6 +28,8 @@ class ImportOptions:
     def __post_init__(self) -> None:
         if self.px_per_degree is not None and not 0 < self.px_per_degree < math.inf:
             raise UserError(f"--px-per-degree is {self.px_per_degree}. Give a number above 0.")
+        if self.shown not in (None, "original", "padded"):
+            raise UserError(f'--shown is "{self.shown}". Give original or padded.')
         if self.geometry and (self.px_per_degree or self.hints.screen_px):
             raise UserError("--geometry already sets --px-per-degree and --screen-px. Give one or the other.")
 

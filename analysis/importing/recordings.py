@@ -114,7 +114,7 @@ def _trials(
     for showing, name in zip(showings, names, strict=True):
         if image := images.find(name):
             unplaced += not (options.image_rect or showing.rect or showing.anchor)
-            trials.append(_record(len(trials) + 1, image, showing, images, options, screen_px))
+            trials.append(_record(len(trials) + 1, image, showing, images, screen_px))
     if unknown := [name for name in names if name and not images.find(name)]:
         examples = some_of(list(dict.fromkeys(unknown)))
         notices.append(f"{len(unknown)} trial(s) were skipped, their image not being in images/: {examples}.")
@@ -132,14 +132,12 @@ def _trials(
     return trials
 
 
-def _record(
-    number: int, image: str, showing: Showing, images: StudyImages, options: ImportOptions, screen_px: Size
-) -> TrialRecord:
+def _record(number: int, image: str, showing: Showing, images: StudyImages, screen_px: Size) -> TrialRecord:
     known = {"trial": number, "conditions": showing.conditions, **showing.known}
     if not showing.offset_ms > showing.onset_ms and known.get("status", "complete") == "complete":
         known["status"] = "interrupted"
     offset_ms = showing.offset_ms if showing.offset_ms > showing.onset_ms else None
-    rect = options.image_rect or images.rect(image, showing, screen_px)
+    rect = images.rect(image, showing, screen_px)
     return images.record(image=image, onset_ms=showing.onset_ms, offset_ms=offset_ms, rect=rect, **known)
 
 

@@ -15,7 +15,6 @@ from gazerig.analysis.plots.axes import chart_axes, given_or_new
 from gazerig.analysis.plots.palette import BLUE, BRIGHT_SERIES, INK, ORANGE, heat_colours
 from gazerig.analysis.study_data import StudyData
 from gazerig.stimuli.errors import UserError, did_you_mean
-from gazerig.stimuli.images import load_image
 
 LONGEST_STEP_MS = 75
 UNKNOWN_DURATION_MS = 200
@@ -94,7 +93,7 @@ def _with_image(study: StudyData, image: str, ax: Axes | None) -> Axes:
     """Pixel i spans i to i + 1, as positions do, and gaze off the image does not stretch the axes."""
     if image not in (paths := study.study.images):
         raise UserError(f'There is no "{image}" in images/.{did_you_mean(image, paths) or " Check the name."}')
-    pixels, ax = load_image(paths[image]), given_or_new(ax)
+    pixels, ax = study.study.pixels(image), given_or_new(ax)
     ax.imshow(pixels, extent=(0, pixels.shape[1], pixels.shape[0], 0))
     ax.set_autoscale_on(False)
     ax.set_axis_off()

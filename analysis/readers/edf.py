@@ -14,6 +14,7 @@ from gazerig.analysis.readers.eyelink import EyeLinkLog
 from gazerig.analysis.readers.recording import Hints, Recording
 from gazerig.experiments.tables.unpacking import pieces
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.extras import how_to_add
 
 RECORD = np.dtype(
     [
@@ -33,7 +34,7 @@ def is_edf(_: str, head: bytes) -> bool:
 
 def read_edf(path: Path, _: Hints) -> list[Recording]:
     if find_spec("eyelinkio") is None:
-        raise UserError(f'Reading {path.name} needs an extra: install "gazerig[edf]", or convert the file to ASC.')
+        raise UserError(f"Convert {path.name} to ASC, or add the extra that reads EDF files. {how_to_add('edf')}")
     records, lines = _unpack(path)
     log = EyeLinkLog(path.name)
     for line in lines.split(b"\n"):

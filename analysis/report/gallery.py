@@ -22,7 +22,6 @@ from gazerig.analysis.report.tables import Cell, Column, Table, numeric
 from gazerig.analysis.report.wording import counted, number
 from gazerig.analysis.results import Results
 from gazerig.analysis.study_maps import GAZE
-from gazerig.stimuli.images import load_image
 
 THREADS = 4
 SOURCES = ("trials", "fixations", "images", "scores", "top_objects", "object_measures")
@@ -77,7 +76,7 @@ class _Gallery:
 
     def contents(self, image: str) -> tuple[bytes, bytes]:
         maps, models = self.results.maps, self.results.scored[image]
-        photo, heat = pictures.photo_of(load_image(self.results.data.study.images[image])), maps.preview(image, GAZE)
+        photo, heat = pictures.photo_of(self.results.data.study.pixels(image)), maps.preview(image, GAZE)
         (facts,) = self._rows("images", image)
         data = {
             "name": image,
@@ -108,7 +107,8 @@ class _Gallery:
         """One for all images, since each one's scores rest on the gaze on the others too."""
         tables = [self.results.tables[name] for name in SOURCES]
         hashes = [(list(table), pd.util.hash_pandas_object(table, index=False).to_numpy()) for table in tables]
-        return digest(code_key(), hashes, self.results.maps.settings.model_dump())
+        background = self.results.data.study.settings.display.background
+        return digest(code_key(), hashes, self.results.maps.settings.model_dump(), background)
 
     @cached_property
     def _levels(self) -> dict[str, Any]:

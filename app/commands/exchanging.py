@@ -29,6 +29,9 @@ def import_(
     trial_end: Annotated[Text, typer.Option(help="The message as an image goes.")] = None,
     image: Annotated[Text, typer.Option(help="The image of every trial, if the file names none.")] = None,
     image_rect: Annotated[Text, typer.Option(metavar="LEFT,TOP,WIDTH,HEIGHT", help="Where images were drawn.")] = None,
+    shown: Annotated[
+        Text, typer.Option(metavar="original|padded", help="Which images people saw, in a study made with --pad.")
+    ] = None,
     skip_missing_images: Annotated[
         bool, typer.Option("--skip-missing-images", help="Leave out fixations on images that the study lacks.")
     ] = False,
@@ -51,6 +54,7 @@ def import_(
         participant=participant,
         image=image,
         image_rect=Rect(*rect) if rect else None,
+        shown=shown,
         trial_start=trial_start,
         trial_end=trial_end,
         skip_missing_images=skip_missing_images,

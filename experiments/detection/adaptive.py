@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 from gazerig.experiments.detection.features import Singles, cell_features, grid_times
 from gazerig.experiments.detection.trace import Indices, Spans, Trace, joined, reduce_spans
@@ -32,6 +33,12 @@ def shipped_weights() -> Weights:
         return dict(arrays)
 
 
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the loaded libraries takes longer than a short detection."""
+    return ThreadpoolController()
+
+
 def find_adaptive(trace: Trace, settings: DetectorSettings) -> Spans:
     times = grid_times(trace)
     return decide(trace, times, fixation_chance(trace, times, shipped_weights()))
@@ -39,10 +46,11 @@ def find_adaptive(trace: Trace, settings: DetectorSettings) -> Spans:
 
 def fixation_chance(trace: Trace, times: Floats, weights: Weights) -> Singles:
     cells = int(times[-1]) + 2
-    chunks = [
-        _logits(cell_features(trace, times, start - CONTEXT, min(start + CHUNK_CELLS, cells) + CONTEXT), weights)
-        for start in range(0, cells, CHUNK_CELLS)
-    ]
+    with _thread_pools().limit(limits=1, user_api="blas"):  # on products this small, more threads only spin
+        chunks = [
+            _logits(cell_features(trace, times, start - CONTEXT, min(start + CHUNK_CELLS, cells) + CONTEXT), weights)
+            for start in range(0, cells, CHUNK_CELLS)
+        ]
     return np.asarray(0.5 + 0.5 * np.tanh(np.concatenate(chunks) / 2))
 
 

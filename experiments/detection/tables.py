@@ -37,7 +37,7 @@ LATER_COLUMNS = frozenset(
         "time_ms",
     ]
 )
-"""Analysis puts these beside the conditions. They are natural names for a condition too, so a trial list may use them."""
+"""Analysis puts these beside the conditions. A trial list may still use them, as natural names for a condition."""
 PARTICIPANT_EXCLUDED = "the participant is excluded"
 
 

@@ -6,6 +6,8 @@ from recordings import ASC_HEADER, asc_block, imported, pro_lab_text, saved
 from studies import blotches, make_study, record
 
 from gazerig.analysis import load_study
+from gazerig.experiments.creation import create_study
+from gazerig.experiments.store.exclusion import decide
 from gazerig.experiments.store.reader import open_sessions
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Rect, Screen
@@ -238,7 +240,48 @@ def test_a_pro_lab_export_without_gaze_columns_counts_each_fixation_once(study, 
 
 
 @pytest.mark.parametrize(("first", "scored"), [("322,238", [False, True]), ("50,60", [True, True])])
-def test_without_an_index_only_a_first_fixation_at_the_centre_is_taken_for_the_cross(study, tmp_path, first, scored):
-    assert study.settings.starts_on_cross
+def test_without_an_index_only_a_first_fixation_at_the_centre_is_taken_for_the_cross(tmp_path, first, scored):
+    study = make_study(tmp_path, preset="object-naming")
     data = table(study, tmp_path, f"image,x,y\nimage0.png,{first}\nimage0.png,500,400\n")
     assert data.fixations["scored"].tolist() == scored
+
+
+def padded_study(tmp_path, size_px):
+    (tmp_path / "originals").mkdir()
+    blotches(1, (640, 480)).save(tmp_path / "originals/image0.jpg")
+    return create_study(tmp_path / "padded", "object-naming", tmp_path / "originals", pad=size_px)
+
+
+@pytest.mark.parametrize(
+    ("size_px", "options", "expected"),
+    [
+        ((800, 600), {"shown": "original"}, (180, 260, 25)),
+        ((800, 600), {"shown": "padded"}, (100, 200, 25)),
+        ((400, 240), {"shown": "original"}, (90, 100, 12.5)),
+        ((800, 600), {"shown": "original", "hints": {"origin": "bottom-left"}}, (180, 340, 25)),
+        ((800, 600), {"shown": "original", "image_rect": Rect(0, 0, 1280, 960)}, (130, 160, 12.5)),
+        ((800, 600), {"hints": {"screen_px": (800, 600)}}, (100, 200, 25)),
+    ],
+)
+def test_fixations_on_an_original_move_with_it_into_the_padded_copy(tmp_path, size_px, options, expected):
+    data = table(padded_study(tmp_path, size_px), tmp_path, "image,x,y\nimage0.jpg,100,200\n", **options)
+    assert (*data.fixations[["x_px", "y_px"]].iloc[0], data.trials["px_per_degree"].item()) == pytest.approx(expected)
+
+
+def test_a_padded_study_asks_which_images_were_shown_where_that_matters(tmp_path):
+    study, recording = padded_study(tmp_path, (800, 600)), asc(tmp_path, [(100, "!V IMGLOAD TOP_LEFT image0.jpg 0 0")])
+    for path in (saved(tmp_path, "t.csv", "image,x,y\nimage0.jpg,100,200\n"), recording):
+        with pytest.raises(UserError, match="--shown original or --shown padded"):
+            imported(study, path, px_per_degree=25)
+    imported(study, recording, shown="original")
+    assert load_study(study.folder).fixations[["x_px", "y_px"]].to_numpy().tolist() == [[380, 260]]
+
+
+def test_an_excluded_participant_stays_excluded_when_imported_anew(study, tmp_path):
+    table(study, tmp_path, TABLE)
+    decide(study.sessions_folder / "p1", "exclude", "fell asleep")
+    data = table(study, tmp_path, TABLE, px_per_degree=30, replace=True)
+    assert data.trials[["participant", "px_per_degree", "scored"]].to_numpy().tolist() == [
+        ["p1", 30, False],
+        ["p2", 30, True],
+    ]
