@@ -23,7 +23,7 @@ from gazerig.analysis.models.supplied import OwnModel, own_model
 from gazerig.analysis.study_data import StudyData, load_study
 from gazerig.experiments.settings.analysis import AnalysisSettings
 from gazerig.stimuli.errors import UserError
-from gazerig.stimuli.images import image_hash, load_image
+from gazerig.stimuli.images import image_hash
 from gazerig.stimuli.outlines import Outline
 from gazerig.stimuli.screen import Floats
 
@@ -95,7 +95,7 @@ class StudyMaps:
         return self.truth.data.study.outlines.get(image, [])
 
     def stimulus(self, image: str) -> Stimulus:
-        return Stimulus(load_image(self._path(image)), self.outlines(image), self.settings, image)
+        return Stimulus(self.truth.data.study.pixels(image), self.outlines(image), self.settings, image)
 
     @cached_property
     def cache(self) -> Cache:
@@ -120,9 +120,10 @@ class StudyMaps:
         return settings.model_copy(update={"window_px": window_for(*np.mean(boxes, axis=0))}) if boxes else settings
 
     def image_key(self, image: str) -> str:
-        """Changes with the image's content."""
+        """Changes with the image's content, and with the background that may show through it."""
         if image not in self._hashes:
-            self._hashes[image] = image_hash(self._path(image))
+            study = self.truth.data.study
+            self._hashes[image] = digest(image_hash(study.images[image]), study.settings.display.background)
         return self._hashes[image]
 
     def outlines_key(self, image: str) -> str:
@@ -159,11 +160,8 @@ class StudyMaps:
             for image, own in outlines.items()
         }
 
-    def _path(self, image: str) -> Path:
-        return self.truth.data.study.images[image]
-
     def _box(self, image: str) -> Array:
-        return object_box(Stimulus(load_image(self._path(image)), self.outlines(image)))
+        return object_box(Stimulus(self.truth.data.study.pixels(image), self.outlines(image)))
 
     def _trace(self, stimulus: Stimulus, name: str) -> Array:
         model = self.models[name]

@@ -12,6 +12,7 @@ import psutil
 from threadpoolctl import threadpool_limits
 
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.extras import how_to_add
 
 Job = TypeVar("Job")
 Done = TypeVar("Done")
@@ -58,7 +59,7 @@ def _on_cluster(address: str) -> Iterator[None]:
     try:
         from distributed import Client
     except ImportError as error:
-        raise UserError('A cluster needs Dask. Install it with: pip install "gazerig[cluster]"') from error
+        raise UserError(f"A cluster needs Dask. {how_to_add('cluster')}") from error
     try:
         client = Client(address, timeout=CONNECTING_S)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:

@@ -42,8 +42,8 @@ def fit(
     from gazerig.analysis.learned.training import Recipe, train_ensemble
 
     ensemble = read_ensemble(SHIPPED.name, SHIPPED.read_bytes())
-    gaze = {data.study.images[image]: (each.x_px, each.y_px) for image, each in looks.items()}
-    train_ensemble(ensemble, gaze, Recipe(views=2, epochs=10, rate=1e-3), progress)
+    gaze = {image: (each.x_px, each.y_px) for image, each in looks.items()}
+    train_ensemble(ensemble, gaze, data.study.pixels, Recipe(views=2, epochs=10, rate=1e-3), progress)
     save_ensemble(ensemble, own)
     with replacing(shared) as draft:
         shutil.copyfile(own, draft)

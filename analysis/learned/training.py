@@ -4,7 +4,6 @@ import itertools
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -16,7 +15,7 @@ from gazerig.analysis.learned.prediction import cropped, view_of
 from gazerig.analysis.learned.readout import CELLS_PER_PATCH, Readout
 from gazerig.analysis.progress import Progress
 from gazerig.stimuli.errors import UserError
-from gazerig.stimuli.images import Rgb, load_image
+from gazerig.stimuli.images import Rgb
 from gazerig.stimuli.screen import Floats, Rect
 
 BATCH = 8
@@ -65,9 +64,8 @@ def train(
     """Each epoch takes one view of each image."""
     rng, shape = random.Random(seed), [readout.log_blur, readout.center]
     network = [values for layer in readout.children() for values in layer.parameters()]
-    optimiser = torch.optim.AdamW(
-        [{"params": network}, {"params": shape, "weight_decay": 0}], weight_decay=WEIGHT_DECAY
-    )
+    optimiser = torch.optim.AdamW(network, weight_decay=WEIGHT_DECAY)
+    optimiser.add_param_group({"params": shape, "weight_decay": 0})
     starts = range(0, len(images), BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
         optimiser, [recipe.rate, SHAPE_RATE], total_steps=recipe.epochs * len(starts), pct_start=0.15
@@ -97,13 +95,17 @@ def _surprise(readout: Readout, batch: Sequence[Example]) -> Tensor:
 
 
 def train_ensemble(
-    ensemble: Ensemble, images: Mapping[Path, tuple[Floats, Floats]], recipe: Recipe, progress: Progress
+    ensemble: Ensemble,
+    gaze: Mapping[str, tuple[Floats, Floats]],
+    pixels: Callable[[str], Rgb],
+    recipe: Recipe,
+    progress: Progress,
 ) -> None:
-    """Train each read-out on the gaze (x and y) of all images but those of its own fold."""
-    rng, folds, examples = random.Random(0), [], []
-    for path, (x_px, y_px) in images.items():
-        progress("Looking at the images", len(folds), len(images))
-        image = load_image(path)
+    """Train each read-out on the gaze (x and y, by image name) of all images but those of its own fold."""
+    rng, folds, examples = random.Random(0), list[int](), []
+    for name, (x_px, y_px) in gaze.items():
+        progress("Looking at the images", len(folds), len(gaze))
+        image = pixels(name)
         folds.append(ensemble.enrol(image))
         examples.append(examples_of(image, x_px, y_px, recipe.views, rng))
     if len(set(folds)) < 2:

@@ -12,7 +12,7 @@ from gazerig.app.console.background import Jobs
 from gazerig.app.console.drawing import CENTRED, Canvas, fitted, ink, write
 from gazerig.app.console.live import LiveSession
 from gazerig.app.console.theme import colour
-from gazerig.stimuli.images import Rgb, open_image
+from gazerig.stimuli.images import open_with_alpha
 from gazerig.stimuli.scenes import Box, Disc, Element, Picture, Pixels, Text
 from gazerig.stimuli.screen import Rect
 
@@ -52,7 +52,7 @@ class StimulusView(Canvas):
                 if self._loaded and self._loaded[0] == element:
                     painter.drawImage(_area(element.rect), self._loaded[1])
             case Pixels():
-                painter.drawImage(_area(element.rect), _qt_image(element.rgb))
+                painter.drawImage(_area(element.rect), _qt_image(Image.fromarray(element.rgb)))
             case Box():
                 painter.fillRect(_area(element.rect), QColor(*element.colour))
             case Disc():
@@ -101,14 +101,14 @@ def _area(rect: Rect) -> QRectF:
     return QRectF(rect.left, rect.top, rect.width, rect.height)
 
 
-def _qt_image(rgb: Rgb) -> QImage:
-    height, width = rgb.shape[:2]
-    data = rgb.tobytes()
-    return QImage(data, width, height, 3 * width, QImage.Format.Format_RGB888).convertToFormat(
-        QImage.Format.Format_RGB32
+def _qt_image(image: Image.Image) -> QImage:
+    data = image.convert("RGBA").tobytes()
+    return QImage(data, *image.size, QImage.Format.Format_RGBA8888).convertToFormat(
+        QImage.Format.Format_ARGB32_Premultiplied
     )
 
 
 def _preview(picture: Picture, size: QSize) -> QImage:
-    small = open_image(picture.path).resize((size.width(), size.height()), Image.Resampling.BILINEAR, reducing_gap=2)
-    return _qt_image(np.asarray(small))
+    """It keeps any transparency, so that the scene's background shows through as it does for the participant."""
+    whole = open_with_alpha(picture.path)
+    return _qt_image(whole.resize((size.width(), size.height()), Image.Resampling.BILINEAR, reducing_gap=2))

@@ -13,6 +13,7 @@ from gazerig.analysis.learned.ensemble import FOLDS, Ensemble, save_ensemble
 from gazerig.analysis.learned.readout import Readout
 from gazerig.analysis.learned.training import Recipe, train_ensemble
 from gazerig.app.commands.terminal import progress_bar
+from gazerig.stimuli.images import load_image
 
 OSIE = SHARED / "data/osie"
 SHIPPED = Path(__file__).parents[2] / "analysis/learned/osie.npz"
@@ -21,14 +22,11 @@ RECIPE = Recipe(views=4, epochs=16, rate=3e-3)
 
 def main() -> None:
     fixations = pd.read_csv(OSIE / "fixations.csv").query("image < '1601'")
-    gaze = {
-        OSIE / "images" / name: (rows["x"].to_numpy(), rows["y"].to_numpy())
-        for name, rows in fixations.groupby("image")
-    }
+    gaze = {name: (rows["x"].to_numpy(), rows["y"].to_numpy()) for name, rows in fixations.groupby("image")}
     torch.manual_seed(0)
     ensemble = Ensemble([Readout() for _ in range(FOLDS)])
     with progress_bar() as progress:
-        train_ensemble(ensemble, gaze, RECIPE, progress)
+        train_ensemble(ensemble, gaze, lambda name: load_image(OSIE / "images" / name), RECIPE, progress)
     save_ensemble(ensemble, SHIPPED)
 
 

@@ -87,20 +87,18 @@ def test_an_off_centre_object_on_a_padded_ground_draws_most_of_the_gaze(backbone
     assert values[160:440, 1360:1640].sum() > 0.6 * values.sum()
 
 
-def test_a_readout_learns_from_the_other_folds_and_never_from_its_own(backbone, tmp_path):
+def test_a_readout_learns_from_the_other_folds_and_never_from_its_own(backbone):
     from gazerig.analysis.learned.prediction import predict
     from gazerig.analysis.learned.training import Recipe, train_ensemble
 
-    paths = [tmp_path / f"{seed}.png" for seed in range(3)]
-    for seed, path in enumerate(paths):
-        blotches(seed).save(path)
+    images = {name: np.asarray(blotches(seed)) for seed, name in enumerate("abc")}
     corner, elsewhere = (np.array([100.0]), np.array([400.0])), (np.array([500.0]), np.array([50.0]))
     maps = []
     for own_gaze, other_gaze in ((corner, corner), (elsewhere, corner), (corner, elsewhere)):
         ensemble = _ensemble(SHIPPED)
-        gaze = dict.fromkeys(paths, other_gaze) | {paths[0]: own_gaze}
-        train_ensemble(ensemble, gaze, Recipe(views=1, epochs=4, rate=1e-3), lambda *_: None)
-        maps.append(predict(ensemble, load_image(paths[0])))
+        gaze = dict.fromkeys(images, other_gaze) | {"a": own_gaze}
+        train_ensemble(ensemble, gaze, images.get, Recipe(views=1, epochs=4, rate=1e-3), lambda *_: None)
+        maps.append(predict(ensemble, images["a"]))
     assert np.array_equal(maps[0], maps[1])
     assert not np.allclose(maps[0], maps[2], rtol=0.05)
 
