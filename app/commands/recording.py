@@ -27,7 +27,7 @@ class Outcome(str, Enum):
 @commands.command()
 def run(
     folder: StudyFolder,
-    participant: Annotated[str, typer.Option(help="An ID that is not in use.")],
+    participant: Annotated[str, typer.Option(help="A new ID, or with --resume the session's.")],
     tracker: Annotated[str | None, typer.Option(help="mock, replay:FILE, eyex, tobii or eyelink.")] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Go on with this participant's session.")] = False,
     repeat: Annotated[bool, typer.Option("--repeat", help="With --resume: show interrupted trials again.")] = False,
@@ -60,7 +60,7 @@ def run(
 def simulate(
     folder: StudyFolder,
     participants: Annotated[int, typer.Option(min=1, max=10_000, help="How many to add.")],
-    seed: int = 0,
+    seed: Annotated[int, typer.Option(help="Another seed gives other gaze.")] = 0,
     profile: Annotated[str, typer.Option(help="The simulated tracker: eyex, eyelink or ideal.")] = "eyex",
 ) -> None:
     """Add simulated participants, without a window and without waiting."""
@@ -81,7 +81,7 @@ def verdict(
     folder: StudyFolder,
     participant: OneOrAll = None,
     decision: Annotated[
-        Outcome | None, typer.Option("--set", case_sensitive=False, help="Store your own decision.")
+        Outcome | None, typer.Option("--set", case_sensitive=False, help="Store your decision: keep, redo or exclude.")
     ] = None,
     reason: Annotated[str, typer.Option(help="Stored with the decision; an exclusion needs one.")] = "",
 ) -> None:
