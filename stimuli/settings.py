@@ -49,7 +49,7 @@ def load_settings(model: type[Loaded], path: Path) -> Loaded:
     try:
         data = tomlkit.parse(read_text(path)).unwrap()
     except TOMLKitError as error:
-        rules = "Write `name = value`, each name and [table] once, with text in quotes and any \\ in it doubled."
+        rules = 'Write `name = value`, each name and [table] once, with text in "straight quotes" and any \\ doubled.'
         raise UserError(f"{path.name}: {error}. {rules}") from error
     return parse_settings(model, data, path.name)
 

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from gazerig.experiments.planning.conditions import name_fault, value_faults
+from gazerig.experiments.planning.trial_list import condition_values
 from gazerig.experiments.planning.trials import BLOCK_NAME, ROLES, VERSION, PlannedTrial, TrialList
 from gazerig.experiments.spreadsheets import plain_name, read_table, write_table
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError, refuse
+from gazerig.stimuli.names import ImageNames
 
 PLAN_FILE = "plan.csv"
 SOURCE_FILE = ".plan-source"
@@ -62,6 +64,11 @@ def read_plan(study: Study) -> Plan | None:
         return None
     read = read_table(path, {"list", "trial", "image", "role"}.issubset, "list, trial, image and role")
     table = read.cells.rename(columns=plain_name).assign(role=lambda cells: cells["role"].str.lower())
+    names = ImageNames(study.images)
+    table["image"] = table["image"].map({name: names.find(name) or name for name in table["image"].unique()})
+    for heading in read.cells:
+        if plain_name(heading) not in COLUMNS:
+            table[plain_name(heading)] = condition_values(read, heading)
     for name in ("list", "trial", "block"):
         numbers = read.numbers(heading) if (heading := read.find([name])) else np.ones(len(table))
         if len(wrong := table.index[~((numbers % 1 == 0) & (numbers >= (name != "block")) & (numbers < 1e9))]):

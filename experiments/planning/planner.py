@@ -19,7 +19,7 @@ from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError, refuse
 
 MAX_COMBINATIONS = 1000
-ATTEMPTS = 16
+ATTEMPTS, ONE_BLOCK_ATTEMPTS = 16, 3
 Factors = Mapping[str, Sequence[str]]
 
 
@@ -174,7 +174,7 @@ class Planner:
 
     def _ordered(self, blocks: dict[str, list[Row]], rng: random.Random, number: int) -> list[list[Row]]:
         """One block's end can leave no way into the next, so a failed search starts the whole list again."""
-        for _ in range(ATTEMPTS - 1):
+        for _ in range((ATTEMPTS if len(blocks) > 1 else ONE_BLOCK_ATTEMPTS) - 1):
             with suppress(UserError):
                 return self._attempt(blocks, rng, number)
         return self._attempt(blocks, rng, number)

@@ -58,7 +58,7 @@ def _read(path: Path, study: Study) -> list[Row]:
         if name != "block" and (fault := name_fault(name, study.settings)):
             problems.append(f'{path.name}: the column "{heading}" {fault}')
         try:
-            columns[BLOCK_NAME if name == "block" else name] = _values(table, heading)
+            columns[BLOCK_NAME if name == "block" else name] = condition_values(table, heading)
         except UserError as error:
             problems += error.problems
 
@@ -86,7 +86,7 @@ def _table(path: Path, least_columns: int) -> Table:
     return read_table(path, is_header, 'a column called "image"')
 
 
-def _values(table: Table, heading: str) -> list[str]:
+def condition_values(table: Table, heading: str) -> list[str]:
     """Text as it was written, except that a column of numbers gets decimal points for its decimal commas."""
     values: list[str] = table.cells[heading].tolist()
     if any("," in value for value in values) and all(re.fullmatch(r"(-?\d+(,\d+)?)?", value) for value in values):

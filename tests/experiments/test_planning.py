@@ -11,6 +11,7 @@ from gazerig.experiments.plan import make_plan, next_list
 from gazerig.experiments.planning.overview import describe_plan
 from gazerig.experiments.running.runner import run_session
 from gazerig.experiments.store.exclusion import decide
+from gazerig.experiments.study import open_study
 from gazerig.stimuli import UserError
 
 
@@ -186,3 +187,11 @@ def test_blocks_come_as_listed_unless_they_are_shuffled(tmp_path):
 def test_a_run_does_not_carry_on_into_the_next_block(tmp_path):
     columns = {"block": lambda n: "aaaabbb"[n], "side": lambda n: n % 2}
     assert longest_run(planned(designed(tmp_path, 7, 0, columns, design={"max_run": {"side": 1}}), 12), "side") == 1
+
+
+def test_a_plan_saved_again_by_a_spreadsheet_on_another_computer_is_the_same_plan(tmp_path):
+    study = designed(tmp_path, 1)
+    (study.folder / "images/i0.png").rename(study.folder / "images/caf\u00e9.png")
+    (study.folder / "plan.csv").write_text("List;Trial;Image;Role;Contrast\n1;1;CAFE\u0301.PNG;Target;0,5\n", "utf-8")
+    (trial,) = next_list(open_study(study.folder), simulated=True).trials
+    assert (trial.image, trial.conditions) == ("caf\u00e9.png", {"contrast": "0.5"})
