@@ -6,10 +6,9 @@ from typing import Any
 from gazerig.experiments.settings.study import StudySettings
 from gazerig.experiments.store.reader import Session
 from gazerig.experiments.study import Study
+from gazerig.stimuli.settings import parse_settings
 
-PRESENTATION = (
-    *("instructions", "after_practice", "block_instructions", "display", "phase", "design", "breaks", "seed"),
-)
+PRESENTATION = ("instructions", "after_practice", "block_instructions", "display", "phase", "design", "breaks", "seed")
 
 
 def same_version(study: Study, session: Session) -> bool:
@@ -22,8 +21,10 @@ def design_changes(study: Study, session: Session) -> list[str]:
     """The settings that made this session differ from one recorded now, unless a raised `version` owns up to it."""
     if not same_version(study, session):
         return []
-    defaults, now = StudySettings().model_dump(mode="json"), study.settings.model_dump(mode="json")
-    then = {**defaults, **session.header.settings}
+    # Read as a study file is, so that a setting which did not exist yet has its default.
+    stored = {name: value for name, value in session.header.settings.items() if name in PRESENTATION}
+    then = parse_settings(StudySettings, stored, f"The session {session.folder.name}").model_dump(mode="json")
+    now = study.settings.model_dump(mode="json")
     return [change for name in PRESENTATION for change in _differences(name, then[name], now[name])]
 
 

@@ -35,12 +35,6 @@ def holders(study: Study, *, simulated: bool = False) -> dict[int, Session]:
     }
 
 
-def planned_lists(study: Study) -> int:
-    """How many participants plan.csv provides for; 0 without one."""
-    plan = read_plan(study)
-    return len(plan.numbers) if plan else 0
-
-
 def current_plan(study: Study, planner: Planner) -> Plan | None:
     """plan.csv, if there is one. It is refused if it is out of date, or cannot be run."""
     if (plan := read_plan(study)) is not None:

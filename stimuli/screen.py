@@ -18,7 +18,7 @@ class Screen:
     """A flat screen, seen from `distance_mm` in front of its centre.
 
     >>> round(Screen(size_px=(1920, 1080), size_mm=(487, 274), distance_mm=700).px_per_degree, 1)
-    48.1
+    48.2
     """
 
     size_px: Size

@@ -7,10 +7,13 @@ from designs import designed, dot, planned
 from PIL import Image
 from studies import record, virtual_stage, with_settings
 
+from gazerig.experiments.changes import design_changes
 from gazerig.experiments.checking import check_study
 from gazerig.experiments.contact_sheet import draw_contact_sheet
 from gazerig.experiments.plan import next_list
+from gazerig.experiments.planning.planner import Planner
 from gazerig.experiments.running.runner import run_session
+from gazerig.experiments.settings.design import DesignSettings
 from gazerig.experiments.store.reader import Session
 from gazerig.experiments.study import open_study
 from gazerig.stimuli import UserError
@@ -152,3 +155,15 @@ def test_planning_late_keeps_the_lists_that_were_run_and_hides_no_change(tmp_pat
     (study.folder / "trials.csv").write_text("image,side\ni0,a\ni1,a\ni2,b\ni3,b\n")
     with pytest.raises(UserError, match="since participants were recorded"):
         planned(study, 2)
+
+
+def test_a_setting_that_a_later_version_adds_is_no_change_of_design(study):
+    class LaterDesign(DesignSettings):
+        added: int = 3
+
+    later = replace(study, settings=study.settings.model_copy(update={"design": LaterDesign()}))
+    assert Planner(later).fingerprint == Planner(study).fingerprint
+    session = Session(record_as_real(study.folder).folder)
+    stored = session.header.settings
+    del stored["display"]["photodiode_px"], stored["phase"][0]["ends_on_key"], stored["breaks"]
+    assert design_changes(study, session) == []
