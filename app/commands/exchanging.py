@@ -23,7 +23,9 @@ def import_(
     screen_px: Annotated[Text, typer.Option(metavar="WxH", help="The screen's size, if the file lacks it.")] = None,
     participant: Annotated[Text, typer.Option(help="The ID; may hold {file} or {folder}.")] = None,
     column: Annotated[list[str] | None, typer.Option(metavar="ROLE=HEADING", help="Name a table's column.")] = None,
-    time_unit: Annotated[Text, typer.Option(metavar="s|ms|us|ns")] = None,
+    time_unit: Annotated[
+        Text, typer.Option(metavar="s|ms|us|ns", help="The unit of times, if no heading has it.")
+    ] = None,
     origin: Annotated[Text, typer.Option(help="top-left, bottom-left, center-y-down or center-y-up.")] = None,
     trial_start: Annotated[Text, typer.Option(help='The message as an image appears, like "SHOW {image}".')] = None,
     trial_end: Annotated[Text, typer.Option(help="The message as an image goes.")] = None,
