@@ -28,6 +28,7 @@ def offered_rows(study: Study) -> list[Row]:
     """The listed trials. Every image in fillers/ is a filler, unless the list names fillers itself."""
     if (path := find_trial_list(study.folder)) is None:
         rows = [Row(name) for name in study.images if name not in study.fillers]
+        rows = rows if study.settings.design.shuffle else sorted(rows, key=_as_a_file_manager_sorts)
     else:
         rows = _read(path, study)
     if not any(row.role == "target" for row in rows):
@@ -40,6 +41,11 @@ def offered_rows(study: Study) -> list[Row]:
         listed = {row.image for row in rows}
         rows += [Row(name, "filler") for name in study.fillers if name not in listed]
     return rows
+
+
+def _as_a_file_manager_sorts(row: Row) -> list[str | int]:
+    """`scene2` comes before `Scene10`."""
+    return [int(part) if part.isdecimal() else part for part in re.split(r"(\d+)", row.image.casefold())]
 
 
 def _read(path: Path, study: Study) -> list[Row]:

@@ -195,3 +195,8 @@ def test_a_plan_saved_again_by_a_spreadsheet_on_another_computer_is_the_same_pla
     (study.folder / "plan.csv").write_text("List;Trial;Image;Role;Contrast\n1;1;CAFE\u0301.PNG;Target;0,5\n", "utf-8")
     (trial,) = next_list(open_study(study.folder), simulated=True).trials
     assert (trial.image, trial.conditions) == ("caf\u00e9.png", {"contrast": "0.5"})
+
+
+def test_without_shuffling_or_a_list_numbered_images_come_in_the_order_of_their_numbers(tmp_path):
+    plan = planned(designed(tmp_path, 12, design={"shuffle": False}), 1)
+    assert plan["image"].tolist() == [f"i{number}.png" for number in range(12)]
