@@ -16,9 +16,9 @@ ENCODINGS = ["utf_8", "utf_16", "utf_32", CODE_PAGE if CODE_PAGE.startswith("cp"
 MOST_ODDITY = 0.4  # the default refuses short lists dense with accents; from 0.5, Cyrillic passes as Western
 
 
-def decode(data: bytes, name: str) -> str:
+def decode(data: bytes, name: str, encodings: list[str] = ENCODINGS) -> str:
     """Text in whatever encoding the file called `name` was saved in."""
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=MOST_ODDITY)
+    matches = from_bytes(data, cp_isolation=encodings, threshold=MOST_ODDITY)
     # Bytes that are valid UTF-8 were never meant as a code page, however well they read as one.
     best = next((match for match in matches if match.encoding == "utf_8"), matches.best())
     if best is None:

@@ -53,6 +53,9 @@ class FixationTable:
         others = [name for name in recording.fixation_rows if name not in TEXTS + NUMBERS]
         steady = rows.groupby("viewing")[others].nunique().max() == 1 if others else {}
         kept = [name for name in others if steady[name] and (rows[name] != "").any()]
+        if measured := [name for name in kept if name in OWN_COLUMNS - {"block", "role", "status"}]:
+            self.notices.append(f"These columns are not read, since gazerig works them out: {some_of(measured, 20)}.")
+            kept = [name for name in kept if name not in measured]
         if unplaced := int(rows[["x_px", "y_px"]].isna().any(axis=1).sum()):
             self.notices.append(f"{unplaced} row(s) without a position were skipped.")
         self.viewers = [self._viewer(own, kept) for _, own in rows.groupby("participant", sort=False)]
@@ -182,7 +185,7 @@ class FixationTable:
         trials = []
         for number, row, known in zip(numbers, cells, facts, strict=True):
             unread = (name for name in others if plain_name(name) not in known and row[name] not in ("", "n/a"))
-            conditions = {name: row[name] for name in unread if name not in OWN_COLUMNS - {"block", "role", "status"}}
+            conditions = {name: row[name] for name in unread}
             trials.append(self._images.record(number, row["image"], conditions=conditions, **known))
         owner = np.array(numbers)[pd.factorize(rows["viewing"])[0]]
         fixations = np.c_[owner, rows[VALUES].to_numpy(float)]

@@ -99,6 +99,7 @@ class _Batch:
         self._sessions: dict[str, tuple[Path, Streams]] = {}
         self._viewers: dict[str, list[tuple[str, Viewer]]] = defaultdict(list)
         self._drafted: dict[str, Path] = {}
+        self._excluded: set[str] = set()
         self.to_replace: dict[Path, str] = {}
         """Each with the participant whose new session takes its place."""
         self.report = ImportReport()
@@ -106,6 +107,8 @@ class _Batch:
     def add(self, path: Path) -> None:
         for recording in read_recordings(path, replace(self._options.hints, screen_px=self._options.screen_px)):
             (self._add_recording if recording.fixation_rows is None else self._add_table)(path, recording)
+            if recording.excluded:
+                self._excluded.add(self._options.participant_for(path, recording.participant))
 
     def _add_recording(self, path: Path, recording: Recording) -> None:
         participant = self._options.participant_for(path, recording.participant)
@@ -172,7 +175,10 @@ class _Batch:
                     before += max(record.trial for record in viewer.trials)
 
     def take_over(self) -> None:
-        """From the sessions that are replaced. Somebody who was excluded stays so."""
+        """From the data set, and from the sessions that are replaced. Somebody who was excluded stays so."""
+        for participant in sorted(self._excluded.intersection(self._drafted)):
+            decide(self._drafted[participant], "exclude", "participants.tsv says so")
+            self._tell(f"{participant} is excluded, as participants.tsv says. `gazerig verdict` can undo that.", [])
         for folder, participant in self.to_replace.items():
             old = Session(folder)
             if gone := len(set(session_digests(old)) - self._taken):

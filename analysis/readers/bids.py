@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gazerig.analysis.readers.bids_files import Events, Physio, Rows, is_gaze, participant_of, run_name, sidecar
+from gazerig.analysis.readers.bids_files import Events, Physio, Rows, is_gaze, participant_facts, run_name, sidecar
 from gazerig.analysis.readers.columns import MS_PER_UNIT, fitting_time_unit, stated_time_unit
 from gazerig.analysis.readers.recording import (
     LARGEST_PX,
@@ -53,7 +53,7 @@ def is_bids(name: str, _: bytes) -> bool:
 
 def read_bids(path: Path, hints: Hints) -> list[Recording]:
     if path.suffix == ".tsv":
-        return [replace(each, participant=participant_of(path)) for each in read_gaze_table(path, hints)]
+        return [replace(each, **participant_facts(path)) for each in read_gaze_table(path, hints)]
     run = run_name(path)
     paths = [each for each in sorted(path.parent.glob("*_physio.tsv.gz")) if run_name(each) == run and is_gaze(each)]
     if not paths:
@@ -74,7 +74,6 @@ def read_bids(path: Path, hints: Hints) -> list[Recording]:
         message_rows=tuple(eyes[0].messages),
         showings=_showings(events_path, events, zero_ms) if events_path.is_file() else (),
         stated_validations=tuple(facts.Validations),
-        participant=participant_of(path),
         screen_px=screen_px,
         screen=None if events.StimulusPresentation.ScreenNote else screen,
         px_per_degree=screen.px_per_degree if screen else None,
@@ -82,6 +81,7 @@ def read_bids(path: Path, hints: Hints) -> list[Recording]:
         loss_gap_ms=facts.LossGapMs,
         pupil_unit="mm" if facts.pupil_size.Units == "mm" else described[0] if described else None,
         simulated=facts.Simulated,
+        **participant_facts(path),
     )
     return [recording]
 

@@ -95,14 +95,16 @@ def sidecar(path: Path, model: type[Loaded]) -> Loaded:
         ) from error
 
 
-def participant_of(path: Path) -> str:
-    """The ID before it was made a BIDS label, if the data set has it."""
-    subject = path.name.split("_")[0]
+def participant_facts(path: Path) -> dict[str, Any]:
+    """The `participant` of a file, by their ID before it was made a BIDS label, and whether they are `excluded`."""
+    subject, row = path.name.split("_")[0], {}
     if (listing := _folders(path)[0] / "participants.tsv").is_file():
-        cells = read_table(listing, lambda names: "participant_id" in names, "participant_id").cells
-        if {"participant_id", "original_id"} <= set(cells):
-            return str(next(iter(cells["original_id"][cells["participant_id"] == subject]), subject[4:]))
-    return subject.removeprefix("sub-")
+        rows = read_table(listing, lambda names: "participant_id" in names, "participant_id").cells.to_dict("records")
+        row = next((each for each in rows if each.get("participant_id") == subject), {})
+    return {
+        "participant": row.get("original_id", subject.removeprefix("sub-")),
+        "excluded": row.get("excluded", "").lower() in ("true", "yes", "1"),
+    }
 
 
 def _folders(path: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import Any
 
 from gazerig.analysis.readers.recording import Messages, StatedPoint
 from gazerig.stimuli.errors import UserError
-from gazerig.stimuli.files import decode
+from gazerig.stimuli.files import ENCODINGS, decode
 from gazerig.stimuli.screen import Size
 
 NUMBER = r"(-?\d{1,9}(?:\.\d+)?)"
@@ -38,7 +38,8 @@ class Frame:
 
 
 def decoded_messages(times_ms: list[float], raw: list[bytes], name: str) -> Messages:
-    texts = decode(b"\n".join(raw).replace(b"\0", b""), name).split("\n")
+    # Latin-1 has a letter for every byte, so a stray one in a message does not cost the recording.
+    texts = decode(b"\n".join(raw).replace(b"\0", b""), name, [*ENCODINGS, "latin_1"]).split("\n")
     return tuple(
         (time_ms - int(delay[1]), text[delay.end() :]) if (delay := DELAYED.match(text)) else (time_ms, text)
         for time_ms, text in zip(times_ms, texts, strict=False)

@@ -107,6 +107,8 @@ class Recording:
     pupil_unit: str | None = None
     is_cut_short: bool = False
     simulated: bool = False
+    excluded: bool = False
+    """Whether the data set says that its participant is left out of analysis."""
     notices: tuple[str, ...] = ()
 
     @cached_property

@@ -109,3 +109,9 @@ def test_a_workbook_with_xml_entities_is_refused(tmp_path):
             archive.writestr(name, source.read(name).replace(b"<worksheet", doctype + b"<worksheet"))
     with pytest.raises(UserError, match="not a readable xlsx"):
         read_gaze(path)
+
+
+@pytest.mark.parametrize("message", ["試行の開始".encode("shift_jis"), b"\x81\x8d\x90"])
+def test_a_message_in_an_unknown_encoding_does_not_cost_the_recording(tmp_path, message):
+    path = saved(tmp_path, "p.asc", ASC.encode().replace(b"cue up", b"cue " + message))
+    assert len(read_gaze(path).samples) == 190

@@ -93,6 +93,15 @@ def test_imported_sessions_export_as_valid_bids_and_come_back_into_a_study_of_it
     pd.testing.assert_frame_equal(after, before)
 
 
+def test_whoever_was_excluded_is_still_excluded_after_export_and_import(study, tmp_path):
+    record(study, participant="kept")
+    decide(record(study, virtual_stage(seed="2"), "asleep").folder, "exclude", "fell asleep")
+    run("export", study.folder, "--bids", tmp_path / "bids")
+    again = make_study(tmp_path / "again")
+    assert "asleep is excluded" in imported(again, tmp_path / "bids")
+    assert set(load_study(again.folder).trials.query("scored")["participant"]) == {"kept"}
+
+
 def test_voice_and_whatever_the_operator_typed_stay_out_unless_asked_for(study, tmp_path):
     folder = record(study).folder
     saved(folder, "audio/trial-001.wav", b"SECRET voice")

@@ -15,7 +15,7 @@ and exits with a status other than 0. `gazerig COMMAND --help` prints what is li
 | Environment variable | Meaning |
 |---|---|
 | `GAZERIG_CONFIG` | The folder of the rig's settings and of fitted models, in place of the user's own |
-| `GAZERIG_BACKBONE` | The folder of the [learned model's](methods/learned.md) backbone, for a computer that is offline |
+| `GAZERIG_BACKBONE` | The folder of the [learned model's](methods/learned.md) backbone, for use offline |
 
 <!-- This page is written by tests/support/command_reference.py. -->"""
 
