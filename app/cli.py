@@ -1,5 +1,6 @@
 """The command line. Each command loads its libraries when it runs, so that `--help` is quick."""
 
+import io
 import sys
 
 import typer
@@ -31,6 +32,8 @@ def console(context: typer.Context) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # piped on Windows, it has a code page that lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         cli(prog_name="gazerig")
     except Exception as error:

@@ -200,3 +200,9 @@ def test_a_plan_saved_again_by_a_spreadsheet_on_another_computer_is_the_same_pla
 def test_without_shuffling_or_a_list_numbered_images_come_in_the_order_of_their_numbers(tmp_path):
     plan = planned(designed(tmp_path, 12, design={"shuffle": False}), 1)
     assert plan["image"].tolist() == [f"i{number}.png" for number in range(12)]
+
+
+def test_a_name_that_the_terminal_cannot_spell_does_not_fail_a_command(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    folder = designed(tmp_path, 1).folder.rename(tmp_path / "日")
+    assert "\\u65e5" in gazerig("plan", folder, "--participants", 1)
