@@ -66,6 +66,8 @@ class Stage:
         """The commands that break off a wait now. A pause or a recalibration stays pending until it may."""
         self.guards: list[Callable[[], object]] = []
         """Called at every turn; each raises if the run cannot go on."""
+        self.overlay: Callable[[Scene], Scene] = lambda scene: scene
+        """Adds what belongs on every scene, such as a photodiode's patch."""
         self.stop_reason = ""
         """Set from anywhere, a signal handler included, to end the run at the next turn."""
         self._lister = tracker if isinstance(tracker, ListsEyeEvents) else None
@@ -189,6 +191,7 @@ class Stage:
 
     def show(self, scene: Scene, at_ms: float | None = None) -> float:
         """Draw now, and flip at the refresh nearest to `at_ms`. Returns the real onset."""
+        scene = self.overlay(scene)
         self.display.draw(scene)
         if at_ms is not None:
             self.wait_until(at_ms - self.display.frame_ms / 2)

@@ -25,6 +25,7 @@ class Interludes:
         self._previous: PlannedTrial | None = None
         self._since_break = self._since_calibration = 0
         self._stage.guards.append(self._check_sound)
+        self._stage.overlay = lambda scene: with_patch(scene, settings.display, self._stage.screen.size_px)
 
     @property
     def _live(self) -> bool:
@@ -46,8 +47,7 @@ class Interludes:
     def lead_in(self) -> None:
         """Start the schedule afresh with a blank, during which the next image loads."""
         self._schedule.due_ms = None
-        blank = with_patch(Scene(self._stage.background), self._settings.display, self._stage.screen.size_px)
-        self._schedule.show(blank, LEAD_IN_MS)
+        self._schedule.show(Scene(self._stage.background), LEAD_IN_MS)
 
     def before(self, trial: PlannedTrial) -> None:
         """Whatever the design puts ahead of this trial. Asked again for the same trial, it does nothing."""

@@ -7,7 +7,6 @@ from typing import Any
 from gazerig.calibration.drift import check_drift
 from gazerig.experiments.plan import PlannedTrial
 from gazerig.experiments.planning.conditions import correct_key, duration_ms, fill_in
-from gazerig.experiments.running.photodiode import with_patch
 from gazerig.experiments.running.responses import UNATTENDED_WAIT_MS, await_gaze, await_key, simulated_press
 from gazerig.experiments.running.schedule import Schedule
 from gazerig.experiments.settings.phases import (
@@ -138,7 +137,7 @@ class Trial:
 
     def _show(self, scene: Scene, lasts_ms: float, kind: str) -> float:
         record, due_ms = self.record, self._schedule.due_ms
-        onset_ms = self._schedule.show(with_patch(scene, self._settings.display, self._stage.screen.size_px), lasts_ms)
+        onset_ms = self._schedule.show(scene, lasts_ms)
         if not self._started:
             self._started = True
             self._stage.breaks_on = {"skip"}

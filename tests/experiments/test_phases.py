@@ -254,3 +254,10 @@ def test_the_time_that_an_image_takes_to_load_is_not_taken_from_its_duration(tmp
     monkeypatch.setattr(VirtualDisplay, "draw", draw)
     seen = run(tmp_path, targets=3, phase=[{"kind": "image", "duration_ms": image_ms}, *after])
     assert [trial.offset_ms - trial.onset_ms for trial in seen.session.trials] == pytest.approx([image_ms] * 3, abs=1)
+
+
+def test_the_photodiodes_patch_stays_black_through_instructions_and_drift_checks(tmp_path):
+    display = {"photodiode": "top-left", "background": [255, 255, 255]}
+    seen = run(tmp_path, targets=2, display=display, phase=[{"kind": "drift"}, IMAGE])
+    lit = [scene for _, scene in seen.scenes if Box(Rect(0, 0, 60, 60), (0, 0, 0)) not in scene.elements]
+    assert [type(scene.elements[0]) for scene in lit] == [Picture, Picture]
