@@ -11,6 +11,7 @@ import tomlkit
 from PIL import Image
 
 from benchmarks.measuring import GAZERIG, SHARED, Figure, cpu_seconds, run_program
+from benchmarks.rigging import test_support
 from gazerig.experiments.checking import check_study
 from gazerig.experiments.creation import create_study
 from gazerig.experiments.plan import make_plan
@@ -26,10 +27,23 @@ IMPOSSIBLE = {
 
 
 def run(quick: bool) -> Iterator[Figure]:
+    yield from _check((800, 600), "jpg")
+    yield from _check((1920, 1080), "png")
     with tempfile.TemporaryDirectory() as scratch:
         yield from _large_design(_large_study(Path(scratch)), 20 if quick else 200)
         if (SHARED / "data").is_dir():
             yield from _object_naming(Path(scratch) / "naming", quick)
+
+
+def _check(size_px: tuple[int, int], suffix: str) -> Iterator[Figure]:
+    studies = test_support("studies")
+    with tempfile.TemporaryDirectory() as scratch:
+        images = {f"{number}.{suffix}": studies.blotches(number, size_px) for number in range(95)}
+        study = studies.make_study(Path(scratch), images)
+        for which in ("first", "second"):
+            cost = run_program(*GAZERIG, "check", study.folder)
+            what = f"`gazerig check` of 95 {suffix.upper()}s of {size_px[0]}x{size_px[1]} without a rig, {which} time"
+            yield Figure(what, str(cost), "under 2 s", cost.wall_s < 2)
 
 
 def _large_study(scratch: Path) -> Path:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from benchmarks.measuring import GAZERIG, SHARED, Figure, run_program
+from benchmarks.measuring import SHARED, Figure
 from benchmarks.rigging import test_support, x_server
 from gazerig.experiments.store.reader import Session
 
@@ -19,8 +19,6 @@ RUNS = (("gaze-sdk", 60), ("eyelink", 500), ("eyelink", 2000))
 def run(quick: bool) -> Iterator[Figure]:
     yield from _clock(quick)
     yield from _validation()
-    yield from _check((800, 600), "jpg")
-    yield from _check((1920, 1080), "png")
     with ThreadPoolExecutor(len(RUNS)) as pool:  # at once, which is harder on each and takes a third of the time
         yield from pool.map(lambda each: _whole_run(*each, trials=4 if quick else 95), RUNS)
 
@@ -40,17 +38,6 @@ def _validation() -> Iterator[Figure]:
     for name, difference in peer.largest_differences(peer.read_validation(SHARED)).items():
         what = f"Largest difference from ETDQualitizer in `{name}`, Tobii Pro Spectrum validation"
         yield Figure(what, f"{difference:.1e}", "under 1e-4", difference < 1e-4)
-
-
-def _check(size_px: tuple[int, int], suffix: str) -> Iterator[Figure]:
-    studies = test_support("studies")
-    with tempfile.TemporaryDirectory() as scratch:
-        images = {f"{number}.{suffix}": studies.blotches(number, size_px) for number in range(95)}
-        study = studies.make_study(Path(scratch), images)
-        for which in ("first", "second"):
-            cost = run_program(*GAZERIG, "check", study.folder)
-            what = f"`gazerig check` of 95 {suffix.upper()}s of {size_px[0]}x{size_px[1]} without a rig, {which} time"
-            yield Figure(what, str(cost), "under 2 s", cost.wall_s < 2)
 
 
 def _whole_run(backend: str, rate_hz: int, trials: int) -> Figure:
