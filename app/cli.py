@@ -1,5 +1,7 @@
 """The command line. Each command loads its libraries when it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -32,6 +34,9 @@ def console(context: typer.Context) -> None:
 
 
 def main() -> None:
+    # Importing pandas, and taking it apart again at exit, would spend a tenth of a second in the garbage collector.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):  # piped on Windows, it has a code page that lacks most letters
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -97,7 +97,7 @@ def sidecar(path: Path, model: type[Loaded]) -> Loaded:
 
 def participant_facts(path: Path) -> dict[str, Any]:
     """The `participant` of a file, by their ID before it was made a BIDS label, and whether they are `excluded`."""
-    subject, row = path.name.split("_")[0], {}
+    subject, row = path.name.split("_")[0], dict[str, str]()
     if (listing := _folders(path)[0] / "participants.tsv").is_file():
         rows = read_table(listing, lambda names: "participant_id" in names, "participant_id").cells.to_dict("records")
         row = next((each for each in rows if each.get("participant_id") == subject), {})
