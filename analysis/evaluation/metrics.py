@@ -11,8 +11,6 @@ from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.screen import Floats
 
 PERCENTILES = range(95, 45, -5)
-POINT_METRICS = ("nss", "auc", "sauc", "ig")
-"""These are means over fixations, so they can be given for any part of the gaze."""
 METRICS = ("nss", "auc", "auc_judd", "sauc", "cc", "sim", "kl", "ig", *(f"f1_{each}" for each in PERCENTILES))
 LOWER_IS_BETTER = frozenset({"kl"})
 KL_EPSILON = 2.2204e-16
