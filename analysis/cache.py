@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gazerig.analysis.maps import Array
+from gazerig.analysis.stored_arrays import read_npy
 from gazerig.stimuli.files import replacing
 
 CHECK_BYTES = 32
@@ -41,7 +42,7 @@ class Cache:
 
     def array(self, key: str) -> Array | None:
         data = self._read(key)
-        return None if data is None else np.asarray(np.load(io.BytesIO(data)))
+        return None if data is None else read_npy(data)
 
     def put_array(self, key: str, values: Array) -> None:
         np.save(buffer := io.BytesIO(), values)

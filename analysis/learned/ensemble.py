@@ -1,6 +1,5 @@
 """A read-out for each cross-validation fold, and the file that holds them."""
 
-import io
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ import torch
 from gazerig.analysis.learned.fingerprints import Fingerprints, find_fingerprint, fingerprint
 from gazerig.analysis.learned.readout import Readout
 from gazerig.analysis.maps import Array
+from gazerig.analysis.stored_arrays import read_npz
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import replacing
 from gazerig.stimuli.images import Rgb
@@ -55,12 +55,11 @@ def save_ensemble(ensemble: Ensemble, path: Path) -> None:
 def read_ensemble(file_name: str, stored: bytes) -> Ensemble:
     readouts = [Readout().eval() for _ in range(FOLDS)]
     try:
-        with np.load(io.BytesIO(stored)) as file:
-            arrays = dict(file)
+        arrays = read_npz(stored)
         if (found := int(arrays["format"])) == FORMAT_VERSION:
             for fold, readout in enumerate(readouts):
                 readout.load_state_dict({name: torch.tensor(arrays[name][fold]) for name in readout.state_dict()})
             return Ensemble(readouts, arrays["known"], arrays["folds"].tolist())
-    except (EOFError, LookupError, RuntimeError, ValueError, zipfile.BadZipFile) as error:
+    except (EOFError, LookupError, RuntimeError, TypeError, ValueError, zipfile.BadZipFile) as error:
         raise UserError(f"{file_name} is damaged, or was not made by `gazerig fit`. Fit the model again.") from error
     raise UserError(f"{file_name} was made by a newer gazerig (format {found}). Upgrade gazerig.")

@@ -10,6 +10,7 @@ from gazerig.analysis.maps import Array, Map
 from gazerig.analysis.models.judd_features import features
 from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
+from gazerig.analysis.stored_arrays import read_npz
 from gazerig.stimuli.images import Rgb
 
 WEIGHTS = files("gazerig.analysis.models") / "judd.npz"
@@ -18,9 +19,9 @@ BLUR_PX = 2
 
 def weights_for(image: Rgb) -> Array:
     """An image from the training set gets the weights of the fold that never saw it."""
-    with WEIGHTS.open("rb") as file, np.load(file) as stored:
-        known = find_fingerprint(stored["fingerprints"], image)
-        return np.asarray(stored["weights"] if known is None else stored["fold_weights"][stored["folds"][known]])
+    stored = read_npz(WEIGHTS.read_bytes())
+    known = find_fingerprint(stored["fingerprints"], image)
+    return np.asarray(stored["weights"] if known is None else stored["fold_weights"][stored["folds"][known]])
 
 
 def _judd(stimulus: Stimulus) -> Map:
