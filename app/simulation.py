@@ -8,7 +8,7 @@ from gazerig.calibration.operators import Unattended
 from gazerig.calibration.stage import Stage
 from gazerig.experiments.checking import check_study
 from gazerig.experiments.plan import next_list
-from gazerig.experiments.running.runner import Ending, run_session
+from gazerig.experiments.running.runner import CTRL_C, Ending, run_session
 from gazerig.experiments.store.folders import next_id
 from gazerig.experiments.study import Study
 from gazerig.stimuli.clock import VirtualClock
@@ -26,4 +26,7 @@ def simulate(study: Study, participants: int, *, seed: int = 0, profile: str = "
         tracker = make_tracker(f"mock:{profile}", clock, rig, f"{seed}/{participant}")
         display = VirtualDisplay(clock, screen.size_px)
         stage = Stage(clock, display, screen, tracker, Unattended(), study.settings.display.background)
-        yield run_session(study, participant, next_list(study, simulated=True), stage)
+        ending = run_session(study, participant, next_list(study, simulated=True), stage)
+        yield ending
+        if ending.reason == CTRL_C:  # the runner took it, to close that session in order
+            raise KeyboardInterrupt

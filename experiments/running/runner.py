@@ -31,6 +31,7 @@ GO_ON = Choice("continue", "Go on", "space")
 RECALIBRATE = Choice("recalibrate", "Recalibrate, then go on", "r")
 NOTE = Choice("note", "Add a note", "n", needs_reason=True)
 MOST_UNATTENDED_LOSSES = 5
+CTRL_C = "Ctrl-C was pressed"
 
 
 @dataclass(frozen=True)
@@ -124,7 +125,7 @@ class Runner:
         except RecordingEndedError:
             finished, reason = True, "the replayed recording ended"
         except (StopError, ConnectionLostError, KeyboardInterrupt, UserError) as stop:
-            reason = "Ctrl-C was pressed" if isinstance(stop, KeyboardInterrupt) else str(stop)
+            reason = CTRL_C if isinstance(stop, KeyboardInterrupt) else str(stop)
             finished = not self._to_do and self._broken is None
         except BaseException as error:
             reason = f"{type(error).__name__}: {error}"
