@@ -14,13 +14,13 @@ from gazerig.analysis.maps import Map
 from gazerig.analysis.models.catalog import ready_model
 from gazerig.analysis.models.model import Model
 from gazerig.analysis.models.stimulus import Stimulus
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.workers import Workers
 from gazerig.experiments.settings.analysis import AnalysisSettings
 from gazerig.stimuli.errors import UserError, refuse
 from gazerig.stimuli.files import replacing
 from gazerig.stimuli.images import list_images, load_image, open_image
 from gazerig.stimuli.outlines import Outline, match_outlines
+from gazerig.stimuli.progress import Progress, no_progress
 from gazerig.stimuli.screen import Size
 from gazerig.stimuli.settings import parse_settings
 

@@ -14,12 +14,12 @@ from gazerig.analysis.gaze_tables import gaze_tables
 from gazerig.analysis.models.sift import window_for
 from gazerig.analysis.models.supplied import OwnModel
 from gazerig.analysis.notices import analysis_notices
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.report.page import write_report
 from gazerig.analysis.results import Results
 from gazerig.analysis.study_maps import study_maps
 from gazerig.analysis.workers import Workers
 from gazerig.experiments.spreadsheets import write_table
+from gazerig.stimuli.progress import Progress, no_progress
 
 
 def analyze(folder: Path | str, models: Sequence[str] | None = None, progress: Progress | None = None) -> Path:

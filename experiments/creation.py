@@ -30,11 +30,11 @@ from gazerig.stimuli.images import (
 from gazerig.stimuli.outlines import Outline, load_outlines, match_outlines
 from gazerig.stimuli.outlines.coco import coco_text
 from gazerig.stimuli.preparation import denoised, padded
+from gazerig.stimuli.progress import Progress
 from gazerig.stimuli.screen import Rect, Size
 from gazerig.stimuli.settings import settings_text
 
 Tell = Callable[[str], None]
-Progress = Callable[[str, int, int], None]
 
 
 @dataclass(frozen=True)

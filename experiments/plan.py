@@ -15,6 +15,7 @@ from gazerig.experiments.store.exclusion import exclusion_reason
 from gazerig.experiments.store.reader import Session, open_sessions
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.progress import Progress, no_progress
 
 __all__ = ["PlannedTrial", "TrialList", "make_plan", "next_list"]
 
@@ -61,7 +62,7 @@ def make_plan(
     study: Study,
     participants: int,
     tell: Callable[[str], None] = lambda _: None,
-    progress: Callable[[str, int, int], None] = lambda *_: None,
+    progress: Progress = no_progress,
 ) -> Plan:
     """Write plan.csv. Its lists stay as they are; after a change of design, only those that people have had."""
     planner, old = Planner(study), read_plan(study)

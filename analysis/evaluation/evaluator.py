@@ -14,10 +14,10 @@ from gazerig.analysis.evaluation.other_viewers import OTHER_VIEWERS, Blur, fit_b
 from gazerig.analysis.evaluation.scoring import Scorer
 from gazerig.analysis.maps import Array
 from gazerig.analysis.models.stimulus import Stimulus
-from gazerig.analysis.progress import Progress
 from gazerig.analysis.study_maps import StudyMaps
 from gazerig.analysis.workers import Workers
 from gazerig.stimuli.errors import UserError
+from gazerig.stimuli.progress import Progress
 
 VERSION = "1"
 """Changes whenever a score would, so that cached ones are not used."""

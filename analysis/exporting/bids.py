@@ -10,12 +10,12 @@ import pandas as pd
 from gazerig.analysis.exporting.bids_runs import write_runs
 from gazerig.analysis.exporting.bids_text import described, label, subject_labels, write_described, write_json
 from gazerig.analysis.exporting.destination import new_folder
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.readers.bids_files import DESCRIPTION, stimulus_name
 from gazerig.analysis.study_data import StudyData
 from gazerig.experiments.speech import FOLDER as VOICE_FOLDER
 from gazerig.experiments.store.reader import Session
 from gazerig.stimuli.images import image_hash
+from gazerig.stimuli.progress import Progress, no_progress
 
 BIDS_VERSION = "1.11.1"
 FIXATION_COLUMNS = {

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from gazerig.analysis.exporting.destination import new_folder
 from gazerig.analysis.map_files import save_map
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.study_data import StudyData
 from gazerig.analysis.study_maps import study_maps
+from gazerig.stimuli.progress import Progress, no_progress
 
 
 def export_maps(

@@ -6,11 +6,11 @@ import pandas as pd
 
 from gazerig.analysis.exporting.destination import new_folder
 from gazerig.analysis.exporting.privacy import event_log
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.study_data import StudyData
 from gazerig.experiments.spreadsheets import write_table
 from gazerig.experiments.store.folders import folder_name
 from gazerig.experiments.store.reader import Session
+from gazerig.stimuli.progress import Progress, no_progress
 
 SCREEN = ["width_px", "height_px", "width_mm", "height_mm", "distance_mm"]
 

@@ -16,7 +16,6 @@ from gazerig.analysis.importing.ledger import DIGEST, digest_of, session_digests
 from gazerig.analysis.importing.options import ImportOptions
 from gazerig.analysis.importing.recordings import Streams, prepare
 from gazerig.analysis.importing.study_images import StudyImages
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.readers.bids_files import DESCRIPTION, gaze_files
 from gazerig.analysis.readers.gaze import read_recordings
 from gazerig.analysis.readers.recording import Recording
@@ -28,6 +27,7 @@ from gazerig.experiments.store.schema import Header
 from gazerig.experiments.store.writer import SessionWriter
 from gazerig.experiments.study import Study
 from gazerig.stimuli.errors import UserError, did_you_mean, some_of
+from gazerig.stimuli.progress import Progress, no_progress
 
 
 @dataclass

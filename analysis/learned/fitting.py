@@ -8,11 +8,11 @@ from gazerig.analysis.evaluation.ground_truth import GroundTruth
 from gazerig.analysis.learned.download import why_unavailable
 from gazerig.analysis.learned.model import MODELS_FOLDER, SHIPPED
 from gazerig.analysis.models.catalog import MODELS
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.study_data import load_study
 from gazerig.analysis.study_maps import RESERVED_NAMES
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.files import replacing
+from gazerig.stimuli.progress import Progress, no_progress
 from gazerig.stimuli.user_folder import config_folder
 
 FEWEST_IMAGES = 5

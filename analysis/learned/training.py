@@ -13,9 +13,9 @@ from gazerig.analysis.learned.backbone import load_backbone
 from gazerig.analysis.learned.ensemble import FOLDS, Ensemble
 from gazerig.analysis.learned.prediction import cropped, view_of
 from gazerig.analysis.learned.readout import CELLS_PER_PATCH, Readout
-from gazerig.analysis.progress import Progress
 from gazerig.stimuli.errors import UserError
 from gazerig.stimuli.images import Rgb
+from gazerig.stimuli.progress import Progress
 from gazerig.stimuli.screen import Floats, Rect
 
 BATCH = 8

@@ -9,12 +9,12 @@ from functools import partial
 from gazerig.analysis.cache import digest
 from gazerig.analysis.plots import scores
 from gazerig.analysis.plots.palette import BLUE, GREY, INK, ORANGE
-from gazerig.analysis.progress import Progress
 from gazerig.analysis.report.folders import FIGURES, ReportFolder
 from gazerig.analysis.report.quality import Participant
 from gazerig.analysis.report.rendering import code_key, file_stem, templates
 from gazerig.analysis.results import Results
 from gazerig.calibration.validation import eye_name
+from gazerig.stimuli.progress import Progress
 
 WIDTH_IN, HEIGHT_IN = 5.4, 3.7
 MOST_LEVELS_DRAWN = 8

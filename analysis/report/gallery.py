@@ -12,7 +12,6 @@ import pandas as pd
 from gazerig.analysis.cache import digest
 from gazerig.analysis.gaze_selection import TRIAL
 from gazerig.analysis.maps import Array
-from gazerig.analysis.progress import Progress
 from gazerig.analysis.report import pictures
 from gazerig.analysis.report.folders import FILES, ReportFolder
 from gazerig.analysis.report.glossary import METRICS
@@ -22,6 +21,7 @@ from gazerig.analysis.report.tables import Cell, Column, Table, numeric
 from gazerig.analysis.report.wording import counted, number
 from gazerig.analysis.results import Results
 from gazerig.analysis.study_maps import GAZE
+from gazerig.stimuli.progress import Progress
 
 THREADS = 4
 SOURCES = ("trials", "fixations", "images", "scores", "top_objects", "object_measures")

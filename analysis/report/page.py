@@ -10,7 +10,6 @@ from markupsafe import escape
 
 from gazerig.analysis.plots.palette import BLUE, BRIGHT_SERIES, CENTER, INK, heat_colours
 from gazerig.analysis.plots.scores import metric_name
-from gazerig.analysis.progress import Progress, no_progress
 from gazerig.analysis.report.figures import write_figures
 from gazerig.analysis.report.finding import finding
 from gazerig.analysis.report.folders import FIGURES, FILES, PAGE
@@ -22,6 +21,7 @@ from gazerig.analysis.report.quality import exclusion_table, participants, quali
 from gazerig.analysis.report.rendering import file_stem, templates
 from gazerig.analysis.results import Results
 from gazerig.stimuli.files import replacing
+from gazerig.stimuli.progress import Progress, no_progress
 
 
 def write_report(results: Results, progress: Progress = no_progress) -> Path:

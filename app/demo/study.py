@@ -2,7 +2,6 @@
 
 import itertools
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
 from gazerig.analysis.models.catalog import MODELS
@@ -12,6 +11,7 @@ from gazerig.calibration.settings import CalibrationSettings
 from gazerig.experiments.creation import create_study
 from gazerig.experiments.settings.study import DisplaySettings
 from gazerig.experiments.study import SETTINGS_FILE, Study, open_study
+from gazerig.stimuli.progress import Progress
 from gazerig.stimuli.settings import settings_text
 
 COHORT = 12
@@ -32,6 +32,6 @@ def make_demo_study(folder: Path | None) -> Study:
     return open_study(folder)
 
 
-def simulate_cohort(study: Study, progress: Callable[[str, int, int], None]) -> None:
+def simulate_cohort(study: Study, progress: Progress) -> None:
     for done, _ in enumerate(simulate(study, COHORT), 1):
         progress("Simulating participants", done, COHORT)
